@@ -1,0 +1,1 @@
+"""Modi's neural script model."""

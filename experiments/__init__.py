@@ -1,0 +1,1 @@
+"""Reproductions, comparisons and benchmarks. Run each from the checkout as `python -m experiments.NAME`."""

@@ -1,0 +1,1 @@
+"""Put new events into a script."""
