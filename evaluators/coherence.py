@@ -1,4 +1,6 @@
-"""Equation 1 of the paper, and its phase one (Fig. 2), for any measure of similarity."""
+"""Equation 1 of the paper, for any measure of similarity."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -29,3 +31,26 @@ def coherence(links: Floats, similarity: Floats) -> Additive:
         between=similarity[:, n:] * scale,
         gap=np.zeros((k, n + 1)),
     )
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors scaled to length 1. Those that are zero but for rounding stay zero, and so are similar to nothing."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    scaled: Floats = vectors / np.where(lengths > 1e-9, lengths, np.inf)
+    return scaled
+
+
+def cosine_coherence(vectors: Floats, n: int) -> Additive:
+    """Equation 1 over cosines, from the (n+k, d) vectors of the script's events and the new ones."""
+    vectors = unit(vectors)
+    return coherence(np.einsum("ij,ij->i", vectors[:n][:-1], vectors[1:n]), vectors[n:] @ vectors.T)
+
+
+class Unfiltered:
+    """Base of the evaluators that have no phase one: the paper defines it for word vectors alone."""
+
+    threshold = THRESHOLD
+
+    def fits(self, script: Sequence[str], events: Sequence[str]) -> Floats:
+        """No opinion, so every event is kept."""
+        return np.full(len(events), np.nan)

@@ -32,7 +32,7 @@ _ADVERBS = _set(
     "then now again also just please finally later soon still already eventually afterwards lastly slowly quickly "
     "carefully gently quietly suddenly completely fully firmly tightly properly immediately safely securely very"
 )
-_FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | _CONJUNCTIONS | _NEGATIONS | _SUBJECT_PRONOUNS | _OBJECT_PRONOUNS
+FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | _CONJUNCTIONS | _NEGATIONS | _SUBJECT_PRONOUNS | _OBJECT_PRONOUNS
 _PLURALS = _set("people children men women police staff crew audience crowd family team")
 # WordNet's counts come from prose, in which these are nouns or adjectives more often than they are in events.
 _MOSTLY_VERBS = _set(
@@ -125,7 +125,7 @@ def _find_predicate(tokens: list[str]) -> int:
         if score > best_score:
             best, best_score = i, score
         # A later verb belongs to another clause, once this one has a plausible verb.
-        if best_score > 0.3 and tokens[i] in _FUNCTION_WORDS:
+        if best_score > 0.3 and tokens[i] in FUNCTION_WORDS:
             break
     return best
 
@@ -137,7 +137,7 @@ def _verb_score(tokens: list[str], i: int) -> float:
         return 1.5
     if previous in DETERMINERS or previous in PREPOSITIONS:
         return 0.0
-    if word in _FUNCTION_WORDS and not (word == "back" and not i):
+    if word in FUNCTION_WORDS and not (word == "back" and not i):
         return 0.45 if i and word in PARTICLES and not following else 0.0
     if previous in _SUBJECT_PRONOUNS and i == 1 and tokens[0] != word:
         return 2.0
@@ -148,7 +148,7 @@ def _verb_score(tokens: list[str], i: int) -> float:
         return max(takes_object, state)
     share = 1.0 if verb in _MOSTLY_VERBS else int(table("verbs.txt").get(verb, 5)) / 10
     # A plural seldom modifies a noun, so "cook chops onions" is about a cook.
-    if i and word != verb and word.endswith("s") and following and following not in _FUNCTION_WORDS:
+    if i and word != verb and word.endswith("s") and following and following not in FUNCTION_WORDS:
         share += 0.35
     return max(share + takes_object + 0.1 * (following in PREPOSITIONS) + _agreement(word, verb, previous), state)
 
@@ -156,7 +156,7 @@ def _verb_score(tokens: list[str], i: int) -> float:
 def _agreement(word: str, verb: str, previous: str) -> float:
     """How well a verb's form suits the word before it, which is empty at the start of an event."""
     if not previous:
-        return (0.02 if verb in ("show", "play") else 0.15) if word == verb else -0.3
+        return 0.15 if word == verb else -0.3
     plural = previous in _PLURALS or singular(previous) != previous
     if word == verb:
         return 0.1 if plural else -0.5

@@ -6,20 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from placeopt.evaluators.coherence import THRESHOLD, coherence
+from placeopt.evaluators.coherence import Unfiltered, coherence
 from placeopt.evaluators.morphology import words
-from placeopt.optimizer.arrays import Floats
 from placeopt.optimizer.fitness import Additive
 
 
-class Overlap:
+class Overlap(Unfiltered):
     """Two events are as similar as the share of their words that they have in common. Needs no model."""
-
-    threshold = THRESHOLD
-
-    def fits(self, script: Sequence[str], events: Sequence[str]) -> Floats:
-        """No opinion: Fig. 2 judges the words that the script lacks, and those overlap with nothing."""
-        return np.full(len(events), np.nan)
 
     def fitness(self, script: Sequence[str], events: Sequence[str]) -> Additive:
         """Equation 1 over equation 2."""

@@ -13,11 +13,13 @@ NOTICE = "# From WordNet 3.0, copyright 2006 by Princeton University: see WORDNE
 
 # WordNet's antonyms that are steps of one routine, two views of one act, or opposed only in a rare sense.
 NOT_OPPOSITE = """
-come/go give/take sell/buy lend/borrow pull/push have/lack have/refuse add/subtract add/take_away make/break
-make/unmake keep/lose find/lose hit/miss attend/miss get/leave ride/walk walk/run sit/lie stand/lie move/stay
-charge/pay_cash head/tail stand/yield take/abstain take/refuse take/disclaim take/obviate do/unmake work/idle
-write_in/write_out call/put pass/fail conform_to/violate continue/discontinue shout/whisper wash/dirty
-get_on/get_off start/stop let/forbid leave/enter be/differ go/stop go/no-go dry/wet full/thin first/last left/right
+abstain/consume act/refrain add/subtract add/take_away advance/back all/no all/some alternate/opposite
+analyze/synthesize attack/defend attend/miss back/front back/veer begrudge/wish blow_up/reduce boil/freeze borrow/lend
+bounce/clear break/keep break/make break/repair bring/take_away buy/sell change/stay charge/pay_cash clean/dirty
+come/go defend/prosecute divide/multiply download/upload dry/wet erase/record find/lose first/last first/second
+follow/precede full/thin gain/reduce gather/spread give/take have/lack have/miss hit/miss idle/run idle/work keep/lose
+kern/kern left/right let_out/take_in level/raise lie/sit lie/stand move/stay no/some other/same out/safe pull/push
+ride/walk rise/set stand/yield turn_in/turn_out
 """
 
 
