@@ -17,7 +17,7 @@ _RESOLUTION = 1e6
 
 
 def plain_cpsat(problem: Problem, time_limit: float, seed: int = 0) -> Solution:
-    """A circuit constraint and a gap variable per new event. The limit is the solver's; the runtime has the model too."""
+    """A circuit constraint and a gap variable per new event. The limit leaves out building the model."""
     started, n, k = perf_counter(), problem.n, problem.k
     fitness, banned = _whole_numbers(problem), problem.tables.breaches
     model = cp_model.CpModel()
