@@ -5,6 +5,7 @@ import numpy as np
 from placeopt.optimizer.arrays import Floats
 from placeopt.optimizer.blocks import Blocks
 from placeopt.optimizer.fitness import Additive
+from placeopt.optimizer.placements import Placements
 from placeopt.optimizer.problem import Problem
 
 
@@ -46,6 +47,15 @@ class Costs(Blocks):
     def score(self, cost: float) -> float:
         """The score of a placement with this cost."""
         return self.ceiling - cost
+
+    def of(self, placement: Placements) -> float:
+        """The cost of a batch of one."""
+        return float(self.exact_totals(placement)[0])
+
+    def most(self) -> float:
+        """No valid placement costs more."""
+        empty, *others = (np.where(block < np.inf, block, 0) for block in self.arrays)
+        return float(empty.sum() + sum(block.max(axis=1).sum() for block in others))
 
 
 def _lower(*blocks: Floats, by: Floats | None = None) -> float:

@@ -36,7 +36,7 @@ class Placements(NamedTuple):
         orders[new] = self.events.ravel() + n
         return orders
 
-    def take(self, rows: int | slice | Ints | Bools | None) -> "Placements":
+    def take(self, rows: int | slice | list[int] | Ints | Bools | None) -> "Placements":
         """Some rows of a batch. As in numpy, an integer gives one placement and None makes a batch of one."""
         return Placements(self.events[rows], self.gaps[rows])
 

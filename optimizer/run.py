@@ -8,6 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from placeopt.optimizer.arrays import Floats, Ints
+from placeopt.optimizer.costs import Costs
 from placeopt.optimizer.fitness import Additive
 from placeopt.optimizer.placements import Placements
 from placeopt.optimizer.problem import Problem
@@ -52,6 +53,11 @@ class Run:
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
+    @cached_property
+    def costs(self) -> Costs:
+        """For an additive fitness only."""
+        return Costs(self.problem)
+
     @property
     def best(self) -> Placements | None:
         """The best valid placement so far, as a batch of one."""
@@ -61,6 +67,11 @@ class Run:
     def score(self) -> float:
         """The best score so far, or minus infinity."""
         return float(self.pool[1][0]) if len(self.pool[1]) else -math.inf
+
+    @property
+    def least_kept(self) -> float:
+        """The score that a placement must beat to enter the pool."""
+        return float(self.pool[1][-1]) if len(self.pool[1]) == self.top else -math.inf
 
     @property
     def timed(self) -> bool:
@@ -114,8 +125,7 @@ class Run:
         """`evaluate` for a small batch, without a look at the clock: for last results, on the way out."""
         scores, broken = self.problem.fitness.totals(placements), self.problem.tables.broken(placements)
         self.evaluations += len(scores)
-        worst = self.pool[1][-1] if len(self.pool[1]) == self.top else -math.inf
-        entering = np.flatnonzero((scores > worst) & (broken == 0))
+        entering = np.flatnonzero((scores > self.least_kept) & (broken == 0))
         if len(entering):
             self._keep(placements.take(entering), scores[entering])
         return scores, broken

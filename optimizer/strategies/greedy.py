@@ -22,6 +22,11 @@ class Params(Settings):
 
 
 def search(run: Run, params: Params) -> None:
+    run.offer(construct(run, params))
+
+
+def construct(run: Run, params: Params) -> Placements:
+    """A complete placement, as a batch of one. It breaks rules if there was no other way."""
     placement, waiting = NOTHING_PLACED, _queue(run, params)
     while len(waiting):
         # Short of time, a quick complete answer is worth more than a careful half of one.
@@ -33,7 +38,7 @@ def search(run: Run, params: Params) -> None:
             chosen = int((best - second).argmax())
         placement = placement.inserted(waiting[chosen], scores[chosen].argmax(keepdims=True)).take(0)
         waiting = np.delete(waiting, chosen)
-    run.offer(placement.take(None))
+    return placement.take(None)
 
 
 def _queue(run: Run, params: Params) -> Ints:

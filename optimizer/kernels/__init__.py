@@ -1,0 +1,31 @@
+"""Loops compiled by numba. Importing one of these modules compiles it, or reads it from numba's cache."""
+
+import threading
+from concurrent.futures import Future, wait
+from importlib import import_module
+
+from placeopt.optimizer.run import Run
+
+_loads: dict[str, Future[object]] = {}
+
+
+def load(run: Run, name: str) -> None:
+    """Waits until the module can be imported at no cost.
+
+    Compiling cannot be interrupted, so it has a thread of its own: the time limit and Ctrl-C end only the waiting.
+    The thread is no daemon, so that even a process that ends early leaves the cache filled for the next.
+    """
+    fresh: Future[object] = Future()
+    loading = _loads.setdefault(name, fresh)
+    if loading is fresh:
+        threading.Thread(target=_import, args=(name, fresh), name="placeopt-compile", daemon=False).start()
+    while not wait([loading], min(max(run.remaining, 0), 0.05)).done:
+        run.check()
+    loading.result()
+
+
+def _import(name: str, outcome: Future[object]) -> None:
+    try:
+        outcome.set_result(import_module(f"{__name__}.{name}"))
+    except Exception as error:
+        outcome.set_exception(error)
