@@ -29,16 +29,17 @@ _BE = _set("am is are was were be been being isn't aren't wasn't weren't")
 _MODALS = _set("will would must should shall could might cannot can't won't don't doesn't didn't hasn't haven't")
 _AUXILIARIES = _BE | _MODALS | _set("has have had do does did can may get gets got")
 _ADVERBS = _set(
-    "then now again also just please finally later soon still already eventually afterwards lastly slowly quickly "
-    "carefully gently quietly suddenly completely fully firmly tightly properly immediately safely securely very"
+    "then now again also just please later soon still already afterwards very gently finally fully suddenly"
 )
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | _CONJUNCTIONS | _NEGATIONS | _SUBJECT_PRONOUNS | _OBJECT_PRONOUNS
 _PLURALS = _set("people children men women police staff crew audience crowd family team")
 # WordNet's counts come from prose, in which these are nouns or adjectives more often than they are in events.
 _MOSTLY_VERBS = _set(
     "end start stop open close lock plug pack place order board exit empty clean dry check set rinse load park land "
-    "finish return ring answer dress sign log switch zip warm cool"
+    "finish return ring answer dress sign log switch zip warm cool research practice"
 )
+_NEVER_VERBS = _set("clothes scissors pants")
+_PHRASE_ENDS = PREPOSITIONS | _CONJUNCTIONS | DETERMINERS | _BE
 
 
 class Event(NamedTuple):
@@ -66,7 +67,7 @@ class Event(NamedTuple):
 @lru_cache(maxsize=1 << 14)
 def read_event(text: str) -> Event:
     """Read an imperative, third-person, first-person, passive or stative event. Any text has a reading."""
-    found = [(word, match) for match in WORD.finditer(text) if (word := normalise(match[0])) not in _ADVERBS]
+    found = [(word, match) for match in WORD.finditer(text) if not _is_adverb(word := normalise(match[0]))]
     found = found[_opening(text, [word for word, _ in found], [match.end() for _, match in found]) :]
     tokens = [_SAME_PARTICLE.get(word, word) for word, _ in found]
     start = _find_predicate(tokens)
@@ -113,6 +114,10 @@ def _opening(text: str, tokens: list[str], ends: list[int]) -> int:
     )
 
 
+def _is_adverb(word: str) -> bool:
+    return word in _ADVERBS or (word.endswith("ly") and word[:-2] in table("adjectives.txt"))
+
+
 def _is_negation(word: str) -> bool:
     return word in _NEGATIONS or word.endswith("n't")
 
@@ -120,7 +125,9 @@ def _is_negation(word: str) -> bool:
 def _find_predicate(tokens: list[str]) -> int:
     """Where the subject ends: at the word that looks most like the start of a predicate, else at the end."""
     best, best_score = len(tokens), 0.0
-    for i in range(min(len(tokens), 8)):
+    # "Make sure the door is shut" is an imperative, but "show starts" is not.
+    reach = 2 if tokens and int(table("verbs.txt").get(tokens[0], 0)) >= 9 else 8
+    for i in range(min(len(tokens), reach)):
         score = _verb_score(tokens, i) - 0.03 * i
         if score > best_score:
             best, best_score = i, score
@@ -133,13 +140,13 @@ def _find_predicate(tokens: list[str]) -> int:
 def _verb_score(tokens: list[str], i: int) -> float:
     """Evidence that the predicate starts at word i: about 1 for a word that is always a verb."""
     word, previous, following = tokens[i], tokens[i - 1] if i else "", "".join(tokens[i + 1 : i + 2])
-    if word in _BE or word in _MODALS or word == "never":
-        return 1.5
-    if previous in DETERMINERS or previous in PREPOSITIONS:
+    if word in _BE or _skip_auxiliaries(tokens, i) > i:
+        return 1.8
+    if previous in DETERMINERS or previous in PREPOSITIONS or word in _NEVER_VERBS:
         return 0.0
-    if word in FUNCTION_WORDS and not (word == "back" and not i):
+    if word in FUNCTION_WORDS and (i or word != "back"):
         return 0.45 if i and word in PARTICLES and not following else 0.0
-    if previous in _SUBJECT_PRONOUNS and i == 1 and tokens[0] != word:
+    if previous in _SUBJECT_PRONOUNS and i == 1:
         return 2.0
     takes_object = 0.6 * (following in DETERMINERS or following in _OBJECT_PRONOUNS)
     state = 0.5 * (i > 0 and not following and word in table("adjectives.txt"))
@@ -147,6 +154,8 @@ def _verb_score(tokens: list[str], i: int) -> float:
     if verb is None:
         return max(takes_object, state)
     share = 1.0 if verb in _MOSTLY_VERBS else int(table("verbs.txt").get(verb, 5)) / 10
+    if i and word != verb and word.endswith("ing"):
+        return 0.55 * share
     # A plural seldom modifies a noun, so "cook chops onions" is about a cook.
     if i and word != verb and word.endswith("s") and following and following not in FUNCTION_WORDS:
         share += 0.35
@@ -158,9 +167,7 @@ def _agreement(word: str, verb: str, previous: str) -> float:
     if not previous:
         return 0.15 if word == verb else -0.3
     plural = previous in _PLURALS or singular(previous) != previous
-    if word == verb:
-        return 0.1 if plural else -0.5
-    return -0.4 if word.endswith("ing") else 0.1
+    return 0.1 if plural or word != verb else -0.5
 
 
 def _skip_auxiliaries(tokens: list[str], i: int) -> int:
@@ -187,9 +194,6 @@ def _head(phrase: list[str]) -> str | None:
     phrase = list(dropwhile(DETERMINERS.__contains__, phrase))
     nouns = list(takewhile(lambda word: word not in _PHRASE_ENDS, phrase))
     return singular(nouns[-1]) if nouns else None
-
-
-_PHRASE_ENDS = PREPOSITIONS | _CONJUNCTIONS | DETERMINERS | _BE
 
 
 def _objects(rest: list[str]) -> tuple[str | None, str | None]:

@@ -67,7 +67,7 @@ class Opposites:
     def pairs(self, texts: Sequence[str]) -> list[tuple[int, int]]:
         """The indices i < j of every two opposite events, sorted."""
         seen: dict[tuple[str, Lemmas], list[int]] = defaultdict(list)
-        pairs = set()
+        pairs: set[tuple[int, int]] = set()
         for j, text in enumerate(texts):
             for phrase, rest in self._readings(text):
                 action = " ".join(phrase)

@@ -21,6 +21,7 @@ class Sif(Glove):
     def _embed(self, bags: list[list[str]]) -> Floats:
         counts = Counter(chain.from_iterable(bags))
         frequencies = np.array([counts[word] for bag in bags for word in bag]) / counts.total()
-        means = self._sums(bags, SMOOTHING / (SMOOTHING + frequencies)) / [[len(bag)] for bag in bags]
+        means: Floats = self._sums(bags, SMOOTHING / (SMOOTHING + frequencies)) / [[len(bag)] for bag in bags]
         common = np.linalg.svd(means, full_matrices=False).Vh[0]
-        return means - np.outer(means @ common, common)
+        means -= np.outer(means @ common, common)
+        return means

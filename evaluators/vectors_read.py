@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
@@ -48,7 +48,7 @@ _UNREADABLE = (
 
 
 class Source(NamedTuple):
-    """A local file of vectors, and the member meant if it is a zip of several."""
+    """The absolute path of a file of vectors (gensim would fetch a URL), and the member meant if it is a zip."""
 
     file: Path
     member: str = ""
@@ -59,7 +59,7 @@ def read_chunks(source: Source, progress: Progress | None = None) -> Iterator[Ch
     size = source.file.stat().st_size
     try:
         with source.file.open("rb") as raw, _unpacked(raw, source) as stream:
-            for names, matrix in _chunks(stream, packed=stream is not raw, small=size <= SMALL):
+            for names, matrix in _chunks(stream, small=size <= SMALL):
                 finite = np.isfinite(matrix).all(axis=1)
                 if not finite.all():
                     raise ValueError(f"the vector of {_quote(names[finite.argmin()])} holds NaN or infinity")
@@ -95,7 +95,7 @@ def _member(archive: zipfile.ZipFile, source: Source) -> str:
     raise ValueError(f"the zip holds {', '.join(names[:10])}; name one, as in {source.file / names[0]}")
 
 
-def _chunks(stream: IO[bytes], packed: bool, small: bool) -> Iterator[Chunk]:
+def _chunks(stream: IO[bytes], small: bool) -> Iterator[Chunk]:
     head = stream.read(1 << 16)
     stream.seek(0)
     header = _HEADER.match(head)
@@ -103,11 +103,13 @@ def _chunks(stream: IO[bytes], packed: bool, small: bool) -> Iterator[Chunk]:
     if head.startswith(b"\x80"):
         raise ValueError("it is a pickle, which is unsafe to open; save the vectors with gensim's save_word2vec_format")
     if head.startswith(_FASTTEXT_MAGIC):
-        yield from _binary_chunks(stream, packed, fasttext=True)
+        yield from _binary_chunks(stream, fasttext=True)
     elif header and _is_binary(head[header.end() :].partition(b" ")[2][: 4 * int(header[2])]):
-        yield from _binary_chunks(stream, packed, fasttext=False)
+        yield from _binary_chunks(stream, fasttext=False)
     elif not header and b"\0" in head[:64]:
         raise ValueError("it is neither UTF-8 text nor word2vec's or fastText's binary format")
+    elif b"\r" in head.partition(b"\n")[0].rstrip():
+        raise ValueError("its lines end in a bare carriage return; save it with Unix or Windows line endings")
     else:
         stream.read(header.end() if header else len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8))
         yield from _text_chunks(stream, count, width, small)
@@ -117,26 +119,26 @@ def _is_binary(first_vector: bytes) -> bool:
     return bool(_NOT_TEXT.search(codecs.getincrementaldecoder("utf-8")("replace").decode(first_vector)))
 
 
-def _load_with_gensim(stream: IO[bytes], packed: bool, binary: bool, fasttext: bool = False) -> Any:
-    """gensim's `KeyedVectors`. It is given a file descriptor, as it would fetch a URL and unpack by suffix."""
+def _load_with_gensim(stream: IO[bytes], binary: bool, fasttext: bool = False) -> Any:
+    """gensim's `KeyedVectors`. gensim wants a path, and unpacks by its suffix, so most content is copied to a file."""
     from gensim.models import KeyedVectors
     from gensim.models.fasttext import load_facebook_vectors
 
-    with ExitStack() as stack:
-        file = stream
-        if packed:
-            file = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, file)
-            file.flush()
-        descriptor = stack.enter_context(io.FileIO(file.fileno(), closefd=False))
-        descriptor.seek(0)
+    with tempfile.TemporaryDirectory() as folder:
+        raw = getattr(stream, "raw", None)
+        if isinstance(raw, io.FileIO) and Path(raw.name).suffix == ".bin":
+            path = Path(raw.name)
+        else:
+            path = Path(folder, "vectors")
+            with path.open("wb") as file:
+                shutil.copyfileobj(stream, file)
         if fasttext:
-            return load_facebook_vectors(descriptor.fileno())
-        return KeyedVectors.load_word2vec_format(descriptor.fileno(), binary=binary, unicode_errors="replace")
+            return load_facebook_vectors(str(path))
+        return KeyedVectors.load_word2vec_format(str(path), binary=binary, unicode_errors="replace")
 
 
-def _binary_chunks(stream: IO[bytes], packed: bool, fasttext: bool) -> Iterator[Chunk]:
-    loaded = _load_with_gensim(stream, packed, binary=True, fasttext=fasttext)
+def _binary_chunks(stream: IO[bytes], fasttext: bool) -> Iterator[Chunk]:
+    loaded = _load_with_gensim(stream, binary=True, fasttext=fasttext)
     # `index_to_key` ends in one None for each word that was repeated.
     names = [word.encode() for word in loaded.index_to_key if word is not None]
     if not names or not loaded.vector_size:
@@ -170,7 +172,7 @@ def _parse(lines: list[bytes], width: int, small: bool) -> Chunk:
     # Numbering the rows keeps gensim from dropping repeated words or tripping over odd ones.
     text = b"%d %d\n" % (len(rows), width) + b"".join(b"%d %s\n" % (i, row[1]) for i, row in enumerate(rows))
     with np.errstate(over="ignore"):
-        return [name for name, _ in rows], _load_with_gensim(io.BytesIO(text), packed=True, binary=False).vectors
+        return [name for name, _ in rows], _load_with_gensim(io.BytesIO(text), binary=False).vectors
 
 
 def _split(line: bytes, width: int) -> tuple[bytes, bytes]:

@@ -48,7 +48,7 @@ def antonyms(path: Path) -> Iterator[tuple[str, str]]:
             yield first, second
 
 
-def verb_forms(folder: Path, verbs: set[str], count: Counter[str]) -> dict[str, str]:
+def verb_forms(folder: Path, verbs: set[str], count: Counter[str], as_noun: Counter[str]) -> dict[str, str]:
     """The forms that the suffix rules get wrong. Of two readings of "saw" or "singing" the commoner wins."""
     forms = {form: max(bases, key=count.__getitem__) for form, *bases in records(folder / "verb.exc")}
     doubling = {base for form, base in forms.items() if form == f"{base}{base[-1]}ing"}
@@ -56,6 +56,7 @@ def verb_forms(folder: Path, verbs: set[str], count: Counter[str]) -> dict[str, 
         if verb + "e" in verbs and count[verb] > count[verb + "e"]:
             forms |= {verb + "ing": verb, verb + "ed": verb}
     forms = {form: base for form, base in forms.items() if form not in verbs or count[base] > count[form]}
+    forms = {form: base for form, base in forms.items() if count[base] >= as_noun[form]}
     return {form: base for form, base in forms.items() if base in verbs and form != "lay"} | {"does": "do"}
 
 
@@ -85,6 +86,8 @@ def build(folder: Path) -> dict[str, Iterable[str]]:
         {fields[0] for fields in records(folder / f"index.{part}") if fields[0].isalpha()}
         for part in ("noun", "verb", "adj")
     )
+    # "Summons" is a verb of its own too, but far more often a form of "summon".
+    verbs -= {verb + "s" for verb in verbs if count["verb"][verb] > count["verb"][verb + "s"]}
 
     def verb_tenths(word: str) -> str:
         other = count["noun"][word] + count["adj"][word] + count["adv"][word] + (word in nouns) + (word in adjectives)
@@ -95,7 +98,7 @@ def build(folder: Path) -> dict[str, Iterable[str]]:
     pairs -= {tuple(sorted(pair.split("/"))) for pair in NOT_OPPOSITE.split()}
     return {
         "verbs.txt": grouped({verb: verb_tenths(verb) for verb in verbs}),
-        "verb-forms.txt": grouped(verb_forms(folder, verbs, count["verb"])),
+        "verb-forms.txt": grouped(verb_forms(folder, verbs, count["verb"], count["noun"])),
         "noun-forms.txt": grouped(noun_forms(folder, nouns, count["noun"])),
         "adjectives.txt": grouped(dict.fromkeys(states, "adjective")),
         "antonyms.txt": sorted(" | ".join(pair).replace("_", " ") for pair in pairs if "-" not in "".join(pair)),
