@@ -8,6 +8,7 @@ MAX_SCRIPT_EVENTS = 10_000
 MAX_NEW_EVENTS = 1_000
 MAX_EVENT_CHARACTERS = 2_000
 MAX_FILE_BYTES = 100 * 2**20
+MAX_LINE_BYTES = 8 * 2**20
 
 
 def checked_events(events: object, name: str, limit: int = MAX_SCRIPT_EVENTS) -> tuple[str, ...]:

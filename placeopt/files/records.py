@@ -14,7 +14,7 @@ _SPACE = re.compile(r"\s*")
 
 def parse(text: str) -> list[Any]:
     """Every JSON value in the text, whether one is spread over many lines or each has its own."""
-    decoder, values, position = json.JSONDecoder(strict=False), [], 0
+    decoder, values, position = json.JSONDecoder(strict=False, parse_constant=str), [], 0
     try:
         while (space := _SPACE.match(text, position)) and space.end() < len(text):
             value, position = decoder.raw_decode(text, space.end())

@@ -68,6 +68,12 @@ class Document:
             )
         return found[0].events if found else ()
 
+    def script(self) -> tuple[str, ...]:
+        """`events`, where there must be some."""
+        if events := self.events():
+            return events
+        raise PlaceoptError(f"{self.path} holds no events")
+
     def problem(self) -> dict[str, Any]:
         """The JSON object that has the script under "script", with whatever else it states; empty for other files."""
         if self.format != "json":

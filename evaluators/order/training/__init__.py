@@ -1,0 +1,1 @@
+"""Training the order model. Needs the `train` extra."""
