@@ -41,22 +41,26 @@ class Blocks:
 
     def totals(self, placements: Placements) -> Numbers:
         """The sum for each placement of a batch, in `O(k)` each."""
-        return np.asarray(self._chains(placements, self.empty[placements.gaps]) + self.empty.sum())
+        return np.asarray(self.shares(placements).sum(axis=1) + self.empty.sum())
 
     def exact_totals(self, placements: Placements) -> Numbers:
         """The same in `O(n + k)`, subtracting nothing: a huge link that is not used then costs no precision."""
         empty = np.tile(self.empty, (len(placements.gaps), 1))
         empty[np.arange(len(empty))[:, None], placements.gaps] = 0
-        return np.asarray(self._chains(placements, 0) + empty.sum(axis=1))
+        return np.asarray(self._links(placements, 0).sum(axis=1) + empty.sum(axis=1))
 
-    def _chains(self, placements: Placements, replaced: Numbers | int) -> Numbers:
+    def shares(self, placements: Placements) -> Numbers:
+        """(m, k): parts that add up, gap by gap, to what each chain adds to the script as it stands."""
+        return self._links(placements, self.empty[placements.gaps])
+
+    def _links(self, placements: Placements, replaced: Numbers | int) -> Numbers:
         events, gaps = placements
         cells = events * (self.n + 1) + gaps
         linked = gaps[:, 1:] == gaps[:, :-1]
         enter, leave = self.enter.take(cells), self.leave.take(cells) - replaced
         np.copyto(enter[:, 1:], self.between.take(events[:, :-1] * self.k + events[:, 1:]), where=linked)
         np.copyto(leave[:, :-1], 0, where=linked)
-        return np.asarray((enter + leave + self.gap.take(cells)).sum(axis=1))
+        return np.asarray(enter + leave + self.gap.take(cells))
 
     def changes(self, placement: Placements, events: Ints) -> Numbers:
         """What each of `events` would add to the sum at each slot of one partial placement."""

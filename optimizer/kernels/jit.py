@@ -25,4 +25,6 @@ def kernel(signature: str) -> Callable[[Function], Function]:
 
 def helper(function: Function) -> Function:
     """A part of a kernel. numba notices changes only in the kernel's own file, so that is where it must stand."""
-    return cast(Function, njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    # Helpers allocate nothing, and counting references to their arrays would take a fifth of the time.
+    bare = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return cast(Function, bare(function))

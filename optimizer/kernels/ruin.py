@@ -12,12 +12,15 @@ from placeopt.optimizer.kernels.jit import COSTS, helper, kernel
 Tables = tuple[Floats, Floats, Floats, Floats, Floats]
 
 _MOST_PIECES = 12
-_LONGEST_STRING = 6
-_WHOLE = 0.4
-"""The chance that a string stays in one piece."""
-_BLINK = 0.05
+_LONGEST_STRING = 8
+_GAPS_TRIED = 12
+# Chances: that a related event stays in, that a string stays whole, and how a whole one is chosen.
+_SPARED = 0.1
+_WHOLE = 0.7
+_LOOSE = 0.7
+_TURNED = 0.3
+_BLINK = 0.04
 """The chance of overlooking a better slot, without which the same ruin would always be mended the same way."""
-_GAPS_TRIED = 8
 
 
 @helper
@@ -47,34 +50,61 @@ def _cost(tables: Tables, placement: Ints) -> float:
 
 
 @helper
-def _copy(source: Ints, target: Ints) -> None:
-    for at in range(source.shape[1]):
-        target[0, at], target[1, at] = source[0, at], source[1, at]
+def _link(tables: Tables, placement: Ints, source: int, target: int, g: int) -> float:
+    """The link between two ranks in gap g, where a rank outside that gap stands for its side."""
+    empty, enter, leave, between, _ = tables
+    inside = target < placement.shape[1] and placement[1, target] == g
+    if source >= 0 and placement[1, source] == g:
+        return float(between[placement[0, source], placement[0, target]] if inside else leave[placement[0, source], g])
+    return float(enter[placement[0, target], g] if inside else empty[g])
 
 
 @helper
-def _ruin(current: Ints, related: Ints, rank: Ints, taken: Ints, pieces: Ints, state: Ints) -> int:
+def _loose_string(tables: Tables, current: Ints, taken: Ints, at: int, state: Ints) -> tuple[int, int]:
+    """A part of a chain that begins or ends at a rank, and that is cheap to cut out or else to turn round."""
+    g, step, turned = current[1, at], 1 if _random(state) < 0.5 else -1, _random(state) < _TURNED
+    best, chosen, end = np.inf, at, at + step
+    while 0 <= end < current.shape[1] and current[1, end] == g and not taken[end]:
+        first, last = min(at, end), max(at, end)
+        cost = -_link(tables, current, first - 1, first, g) - _link(tables, current, last, last + 1, g)
+        if turned:
+            cost += _link(tables, current, first - 1, last, g) + _link(tables, current, first, last + 1, g)
+        else:
+            cost += _link(tables, current, first - 1, last + 1, g)
+        if cost < best and _random(state) < 0.7:
+            best, chosen = cost, end
+        end += step
+    return min(at, chosen), max(at, chosen)
+
+
+@helper
+def _random_string(current: Ints, taken: Ints, at: int, one_gap: bool, state: Ints) -> tuple[int, int]:
+    """A few ranks in a row around a given one."""
+    first, last, g = at, at, current[1, at]
+    for _ in range(_below(state, _LONGEST_STRING)):
+        end = first - 1 if _random(state) < 0.5 else last + 1
+        if 0 <= end < current.shape[1] and not taken[end] and (current[1, end] == g or not one_gap):
+            first, last = min(first, end), max(last, end)
+    return first, last
+
+
+@helper
+def _ruin(tables: Tables, current: Ints, related: Ints, rank: Ints, taken: Ints, pieces: Ints, state: Ints) -> int:
     """Marks the ranks to take out in `taken`, lists them as (first, last) in shuffled `pieces`, and counts those."""
     k = current.shape[1]
     for at in range(k):
         rank[current[0, at]], taken[at] = at, 0
-    wanted, count, seed = 1 + _below(state, _MOST_PIECES), 0, _below(state, k)
-    for event in related[seed]:
-        first = last = rank[event]
+    wanted, count = 1 + int(_random(state) ** 2 * _MOST_PIECES), 0
+    for event in related[_below(state, k)]:
         if count >= wanted:
             break
-        if taken[first] or (count and _random(state) < 0.2):
+        if taken[rank[event]] or _random(state) < _SPARED:
             continue
         whole = _random(state) < _WHOLE
-        one_gap = whole or _random(state) < 0.7
-        length = 1 + _below(state, k if whole and _random(state) < 0.3 else _LONGEST_STRING)
-        g, left = current[1, first], _below(state, length)
-        while left and first > 0 and not taken[first - 1] and (current[1, first - 1] == g or not one_gap):
-            first, left = first - 1, left - 1
-        while last - first + 1 < length and last + 1 < k and not taken[last + 1]:
-            if one_gap and current[1, last + 1] != g:
-                break
-            last += 1
+        if whole and _random(state) < _LOOSE:
+            first, last = _loose_string(tables, current, taken, rank[event], state)
+        else:
+            first, last = _random_string(current, taken, rank[event], whole, state)
         for at in range(first, last + 1):
             taken[at] = 1
             if at == first or not whole:
@@ -179,7 +209,7 @@ def _insert(
     return True
 
 
-@kernel(f"void({COSTS}, b1[:, ::1], i8[:, ::1], i8[:, ::1], i8[:, :, ::1], f8[::1], f8[::1], i8[::1])")
+@kernel(f"void({COSTS}, b1[:, ::1], i8[:, ::1], i8[:, ::1], i8[:, ::1], f8[::1], f8[::1], i8[::1])")
 def anneal(
     empty: Floats,
     enter: Floats,
@@ -189,25 +219,24 @@ def anneal(
     before: Bools,
     related: Ints,
     liked: Ints,
-    placements: Ints,
+    current: Ints,
     heats: Floats,
     step: Floats,
     state: Ints,
 ) -> None:
-    """One round for each of `heats`, updating `placements`: the current one and the best.
+    """One round for each of `heats`, updating `current`.
 
     Costs are finite. `before` is empty if no order is prescribed. Each row of `related` ranks the events, and of `liked`
     the gaps, for one event. A round's temperature is its heat times `step[0]`, which tracks the lower quartile of
     the worsenings seen, so that no scale need be known.
     """
     tables, k = (empty, enter, leave, between, gap), len(between)
-    current, best = placements[0], placements[1]
     work, pieces = np.zeros((2, k), np.int64), np.zeros((k, 2), np.int64)
     rank, taken, loose = np.zeros(k, np.int64), np.zeros(k, np.int64), np.zeros(k, np.int64)
     used = np.zeros(len(empty), np.int64)
-    cost, best_cost = _cost(tables, current), _cost(tables, best)
+    cost = _cost(tables, current)
     for heat in heats:
-        count, placed = _ruin(current, related, rank, taken, pieces, state), np.int64(0)
+        count, placed = _ruin(tables, current, related, rank, taken, pieces, state), np.int64(0)
         for at in range(k):
             loose[at] = current[0, at]
             if not taken[at]:
@@ -227,7 +256,5 @@ def anneal(
             step[0] *= 1.01 if new_cost > cost + step[0] else 0.97
         if new_cost <= cost - heat * step[0] * np.log(1 - _random(state)):
             cost = new_cost
-            _copy(work, current)
-            if cost < best_cost:
-                best_cost = cost
-                _copy(work, best)
+            for at in range(k):
+                current[0, at], current[1, at] = work[0, at], work[1, at]
