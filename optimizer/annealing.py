@@ -1,0 +1,84 @@
+"""Drives the ruin-and-recreate kernel."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from placeopt.optimizer import kernels
+from placeopt.optimizer.arrays import Floats, Ints
+from placeopt.optimizer.blocks import Blocks
+from placeopt.optimizer.placements import Placements
+from placeopt.optimizer.run import Run
+
+_SLICE = 60_000
+"""Rounds times events in one call of the kernel: a few milliseconds."""
+_COOLING = 0.03
+"""The last heat of an annealing, as a share of the first."""
+
+
+class Annealer:
+    """The problem in the form that the kernel takes."""
+
+    def __init__(self, run: Run) -> None:
+        kernels.load(run, "ruin")
+        self.run, costs, tables, k = run, run.costs, run.problem.tables, run.problem.k
+        # A broken rule need only cost more than a placement that is known to be valid.
+        known = costs.of(run.best) if run.best else costs.most()
+        self.costs = Blocks(*(np.minimum(block, 2 * known or 1) for block in costs.arrays))
+        empty, enter, leave, between, gap = self.costs.arrays
+        run.check()
+        self.before = tables.before if len(tables.pairs) else np.zeros((0, 0), dtype=bool)
+        self.related = self._ranked(np.minimum(between, between.T) - np.eye(k) * (4 * known + 2))
+        self.liked = self._ranked(enter + leave + gap - empty)
+        self.step = np.array([(known or 1) / k])
+        self.state = run.rng.integers(2**62, size=1)
+
+    def _ranked(self, table: Floats) -> Ints:
+        ranked = np.empty(table.shape, dtype=np.int64)
+        step = _SLICE // table.shape[1] + 1
+        for row in range(0, len(table), step):
+            ranked[row : row + step] = table[row : row + step].argsort(axis=1, kind="stable")
+            self.run.check()
+        return ranked
+
+    def _ordered(self, placements: Placements) -> Placements:
+        """The kernel keeps `precedes` but cannot mend it: so each event that is early waits for its predecessors."""
+        rank = placements.events.argsort(axis=1) * self.run.problem.k
+        for i, j in self.run.problem.tables.pairs.tolist():
+            rank[:, j] = np.maximum(rank[:, j], rank[:, i] + 1)
+        return Placements(rank.argsort(axis=1, kind="stable"), placements.gaps)
+
+    def improve(self, start: Placements, rounds: int, heat: float) -> Placements:
+        """Anneals a batch of one, and hands the run whatever is better in it along the way. Returns where it ended."""
+        for reached in self.anneal(start, rounds, heat):
+            self.run.offer(reached)
+            if self.run.best:
+                self.run.offer(_merged(self.costs, self.run.best, reached))
+        return reached
+
+    def anneal(self, start: Placements, rounds: int, heat: float) -> Iterator[Placements]:
+        """A batch of one, after each slice of the rounds."""
+        from placeopt.optimizer.kernels.ruin import anneal
+
+        current = np.concatenate(self._ordered(start), dtype=np.int64)
+        step = _SLICE // (self.run.problem.k + 20)
+        for done in range(0, rounds, step):
+            heats = heat * _COOLING ** (np.arange(done, min(done + step, rounds)) / rounds)
+            anneal(*self.costs.arrays, self.before, self.related, self.liked, current, heats, self.step, self.state)
+            self.run.evaluations += len(heats)
+            yield Placements(*current[:, None].copy())
+            self.run.check()
+
+
+def _merged(costs: Blocks, first: Placements, second: Placements) -> Placements:
+    """Two batches of one differ in groups of gaps that trade events only among themselves: the cheaper of each group."""
+    both = Placements(*np.concatenate((first, second), axis=1))
+    homes = np.take_along_axis(both.gaps, both.events.argsort(axis=1), axis=1)
+    group = np.arange(costs.n + 1)
+    while ((ends := group[homes])[0] != ends[1]).any():
+        np.minimum.at(group, ends.max(axis=0), ends.min(axis=0))
+        group = group[group]
+    groups = group[both.gaps]
+    saving = np.bincount(groups.ravel(), (costs.shares(both) * [[1], [-1]]).ravel())
+    kept = (saving[groups] > 0) == [[False], [True]]
+    return both.take(kept).take(both.gaps[kept].argsort(kind="stable")).take(None)
