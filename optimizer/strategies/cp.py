@@ -1,0 +1,116 @@
+"""OR-Tools CP-SAT, with a quick placement as its hint and only the choices that could beat that."""
+
+import math
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from placeopt.optimizer.blocks import Blocks
+from placeopt.optimizer.moves import descend, offer_neighbours
+from placeopt.optimizer.params import Settings, setting
+from placeopt.optimizer.placements import Placements
+from placeopt.optimizer.run import Run
+from placeopt.optimizer.strategies import greedy, local
+
+_RESOLUTION = 2.0**40
+"""CP-SAT takes whole numbers only: the cost to beat becomes this."""
+_WITHOUT_NUMBA = 14
+_POLL = 0.005
+
+
+@dataclass(frozen=True)
+class Params(Settings):
+    work: float | None = setting(None, least=0)
+    """CP-SAT's deterministic time. By default 20, or under a time limit no end."""
+    workers: int = setting(1, least=1, most=256)
+    """With more than one, runs are not repeatable."""
+    limit: int = setting(200_000, least=1)
+    """About the most clauses. A larger model keeps only its cheapest choices, and so proves nothing."""
+
+
+def search(run: Run, params: Params) -> None:
+    if run.problem.k > _WITHOUT_NUMBA:
+        local.search(run, local.Params(annealings=4))
+    else:
+        start = greedy.construct(run, greedy.Params("regret"))
+        run.offer(start)
+        descend(run, start)
+    thread = ThreadPoolExecutor(1, "placeopt-cp")
+    try:
+        loading = thread.submit(import_module, "placeopt.optimizer.circuit")
+        while not wait([loading], _POLL).done:
+            run.check()
+        loading.result()
+        while _solve(run, params, thread):
+            pass
+    finally:
+        thread.shutdown(wait=False)
+    offer_neighbours(run)
+
+
+def _solve(run: Run, params: Params, thread: ThreadPoolExecutor) -> bool:
+    """One call of CP-SAT. Says whether its answer is so far below the cost to beat that rounding calls for another."""
+    from placeopt.optimizer.circuit import Circuit, Solver
+
+    costs = run.costs
+    most = costs.of(run.best) if run.best else costs.most()
+    unit = most / _RESOLUTION or 1.0
+    hint = _choices(costs, run.best) if run.best else None
+    kept, complete = _pruned(run, most, hint, params.limit)
+    # Rounding down keeps the solver's bounds true.
+    circuit = Circuit(
+        Blocks(*(np.floor(block / unit) for block in kept.arrays)), run.problem.tables.pairs, hint, run.check
+    )
+    work = params.work if params.work is not None else math.inf if run.timed else 20.0
+    solver = Solver(circuit, run.seed, work, params.workers)
+    solving: Future[bool] = thread.submit(solver.solve)
+    try:
+        done = False
+        while not done:
+            done = bool(wait([solving], _POLL).done)
+            while solver.found:
+                run.offer(solver.found.pop(0))
+            run.tighten(costs.score(solver.bound * unit if complete else 0))
+            run.check()
+    finally:
+        while not solving.done():  # a request that comes before the search has begun is lost
+            solver.stop()
+            wait([solving], _POLL)
+    if not (solving.result() and complete):
+        return False
+    if run.best and costs.of(run.best) < most / 64:
+        return True
+    run.prove()
+    return False
+
+
+def _choices(costs: Blocks, placement: Placements) -> Blocks:
+    """Which links and gaps a batch of one uses."""
+    used = Blocks(*(np.zeros(block.shape, dtype=bool) for block in costs.arrays))
+    events, gaps = placement.take(0)
+    first, last = np.diff(gaps, prepend=-1) > 0, np.diff(gaps, append=costs.n + 1) > 0
+    used.empty[:] = np.bincount(gaps, minlength=costs.n + 1) == 0
+    used.enter[events, gaps], used.leave[events, gaps], used.gap[events, gaps] = first, last, True
+    used.between[events[:-1], events[1:]] = ~last[:-1]
+    return used
+
+
+def _pruned(run: Run, most: float, hint: Blocks | None, limit: int) -> tuple[Blocks, bool]:
+    """The costs, infinite for choices that are left out, and whether every placement within `most` remains."""
+    costs, k = run.costs, run.problem.k
+    empty, enter, leave, between, gap = costs.arrays
+    between = np.where(run.problem.tables.follows, between, np.inf)
+    keep = Blocks(empty <= most, enter + gap <= most, leave + gap <= most, between <= most, gap <= most)
+    complete = (keep.between.sum(axis=1) + 10) @ keep.gap.sum(axis=1) <= limit
+    if not complete:
+        width = max(int((limit / k) ** 0.5 / 4), 1)
+        for flags, table in ((keep.between, between), (keep.gap, enter + leave + gap - np.minimum(empty, most))):
+            np.put_along_axis(flags, table.argsort(axis=1, kind="stable")[:, width:], False, axis=1)
+            run.check()
+    for flags in (keep.enter, keep.leave):
+        flags &= keep.gap
+    for flags, used in zip(keep.arrays, hint.arrays if hint else (), strict=False):
+        flags |= used
+    return Blocks(*map(np.where, keep.arrays, costs.arrays, [np.inf] * 5)), bool(complete)
