@@ -23,7 +23,7 @@ _POLL = 0.005
 @dataclass(frozen=True)
 class Params(Settings):
     work: float | None = setting(None, least=0)
-    """CP-SAT's deterministic time. By default 20, or under a time limit no end."""
+    """CP-SAT's deterministic time. By default 10, or under a time limit no end."""
     workers: int = setting(1, least=1, most=256)
     """With more than one, runs are not repeatable."""
     limit: int = setting(200_000, least=1)
@@ -63,7 +63,7 @@ def _solve(run: Run, params: Params, thread: ThreadPoolExecutor) -> bool:
     circuit = Circuit(
         Blocks(*(np.floor(block / unit) for block in kept.arrays)), run.problem.tables.pairs, hint, run.check
     )
-    work = params.work if params.work is not None else math.inf if run.timed else 20.0
+    work = params.work if params.work is not None else math.inf if run.timed else 10.0
     solver = Solver(circuit, run.seed, work, params.workers)
     solving: Future[bool] = thread.submit(solver.solve)
     try:

@@ -1,0 +1,54 @@
+"""What `cp` proves, against `dp` and brute force."""
+
+import numpy as np
+import pytest
+
+from placeopt.optimizer import optimize
+from tests.optimizer.cases import random_case
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_it_agrees_with_dp_under_every_kind_of_rule(seed):
+    problem = random_case(seed, seed % 9, 7).problem()
+    truth, found = optimize(problem, "dp"), optimize(problem, "cp", seed=seed)
+    assert (found.status, found.score) == (truth.status, pytest.approx(truth.score))
+
+
+def test_cp_sat_improves_on_its_hint():
+    problems = [random_case(seed, 10, 9, rules=False).problem() for seed in range(4)]
+    hinted = [optimize(problem, "cp", params={"work": 0}) for problem in problems]
+    best = [optimize(problem, "cp") for problem in problems]
+    assert all(
+        quick.status == "feasible" and quick.bound >= full.score for quick, full in zip(hinted, best, strict=True)
+    )
+    assert any(quick.score < full.score for quick, full in zip(hinted, best, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_near_ties_survive_rounding(seed):
+    case, rng = random_case(seed, 3, 4, rules=False), np.random.default_rng(seed)
+    case.adjacent = case.adjacent.round() + 1e-8 * rng.random(case.adjacent.shape)
+    case.first, case.last, case.gap = case.first.round(), case.last.round(), case.gap.round()
+    assert optimize(case.problem(), "cp").score == pytest.approx(case.ranking[0], rel=0, abs=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_huge_penalties_do_not_drown_the_other_scores(seed):
+    case, rng = random_case(seed, 3, 4, rules=False), np.random.default_rng(seed)
+    case.adjacent = np.where(rng.random(case.adjacent.shape) < 0.4, -1e13, case.adjacent)
+    solution = optimize(case.problem(), "cp")
+    assert (solution.status, solution.score) == ("optimal", pytest.approx(case.ranking[0]))
+
+
+def test_a_model_that_was_cut_down_proves_nothing():
+    problem = random_case(0, 10, 9, rules=False).problem()
+    solution = optimize(problem, "cp", params={"limit": 50})
+    assert solution.status == "feasible"
+    assert solution.bound >= optimize(problem, "dp").score
+
+
+def test_without_a_solution_nothing_is_read_or_proved():
+    case = random_case(0, 0, 3, rules=False)
+    case.forbidden = [(1, 2), (2, 1), (1, 0), (2, 0)]
+    assert optimize(case.problem(), "cp").status == "infeasible"
+    assert optimize(case.problem(), "cp", params={"work": 0}).order is None
