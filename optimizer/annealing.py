@@ -4,31 +4,37 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from placeopt.optimizer import kernels
 from placeopt.optimizer.arrays import Floats, Ints
 from placeopt.optimizer.blocks import Blocks
+from placeopt.optimizer.costs import closest
+from placeopt.optimizer.loading import load
 from placeopt.optimizer.placements import Placements
 from placeopt.optimizer.run import Run
 
 _SLICE = 60_000
 """Rounds times events in one call of the kernel: a few milliseconds."""
+_GROWTH = 1.3
 _COOLING = 0.03
 """The last heat of an annealing, as a share of the first."""
 
 
 class Annealer:
-    """The problem in the form that the kernel takes."""
+    """The problem in the form that the kernel takes, and a series of ever longer annealings."""
 
-    def __init__(self, run: Run) -> None:
-        kernels.load(run, "ruin")
+    def __init__(self, run: Run, start: Placements, rounds: int = 25, heat: float = 1.0) -> None:
+        load(run, "kernels.ruin")
+        self._reached, self._heat = start, heat
+        self.rounds = 0
+        """Those of the series so far."""
+        self._next = rounds * run.problem.k
         self.run, costs, tables, k = run, run.costs, run.problem.tables, run.problem.k
         # A broken rule need only cost more than a placement that is known to be valid.
         known = costs.of(run.best) if run.best else costs.most()
         self.costs = Blocks(*(np.minimum(block, 2 * known or 1) for block in costs.arrays))
-        empty, enter, leave, between, gap = self.costs.arrays
+        empty, enter, leave, _, gap = self.costs.arrays
         run.check()
         self.before = tables.before if len(tables.pairs) else np.zeros((0, 0), dtype=bool)
-        self.related = self._ranked(np.minimum(between, between.T) - np.eye(k) * (4 * known + 2))
+        self.related = closest(self.costs)
         self.liked = self._ranked(enter + leave + gap - empty)
         self.step = np.array([(known or 1) / k])
         self.state = run.rng.integers(2**62, size=1)
@@ -47,6 +53,11 @@ class Annealer:
         for i, j in self.run.problem.tables.pairs.tolist():
             rank[:, j] = np.maximum(rank[:, j], rank[:, i] + 1)
         return Placements(rank.argsort(axis=1, kind="stable"), placements.gaps)
+
+    def again(self) -> None:
+        """The next of the series: from the best placement or, while none is valid, from where the last ended."""
+        self._reached = self.improve(self.run.best or self._reached, self._next, self._heat)
+        self.rounds, self._next = self.rounds + self._next, int(self._next * _GROWTH) + 1
 
     def improve(self, start: Placements, rounds: int, heat: float) -> Placements:
         """Anneals a batch of one, and hands the run whatever is better in it along the way. Returns where it ended."""

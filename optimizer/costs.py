@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from placeopt.optimizer.arrays import Floats
+from placeopt.optimizer.arrays import Floats, Ints
 from placeopt.optimizer.blocks import Blocks
 from placeopt.optimizer.fitness import Additive
 from placeopt.optimizer.placements import Placements
@@ -56,6 +56,14 @@ class Costs(Blocks):
         """No valid placement costs more."""
         empty, *others = (np.where(block < np.inf, block, 0) for block in self.arrays)
         return float(empty.sum() + sum(block.max(axis=1).sum() for block in others))
+
+
+def closest(costs: Blocks) -> Ints:
+    """(k, k): for each event, itself and then the others by how cheaply they could be its neighbours."""
+    visiting = costs.gap[:, costs.gap.argmin(axis=1)]
+    distance = costs.between + costs.between.T + np.minimum(visiting, visiting.T)
+    np.fill_diagonal(distance, -np.inf)
+    return distance.argsort(axis=1, kind="stable")
 
 
 def _lower(*blocks: Floats, by: Floats | None = None) -> float:

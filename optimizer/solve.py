@@ -6,7 +6,7 @@ from numbers import Real
 
 from placeopt.optimizer import strategies
 from placeopt.optimizer.arrays import Ints, as_array, as_count
-from placeopt.optimizer.conflict import find_conflict
+from placeopt.optimizer.conflict import Conflict
 from placeopt.optimizer.errors import PlaceoptError
 from placeopt.optimizer.fitness import Additive
 from placeopt.optimizer.placements import NOTHING_PLACED, Placements
@@ -42,13 +42,18 @@ def optimize(
     if warm_start is not None:
         order = as_array("warm_start", warm_start, (problem.n + problem.k,))
         run.start = Placements.from_orders(order[None], problem.n, problem.k, "warm_start")
+    conflict = None
+    reason: StopReason | None = None
     try:
         _search(run, params)
+        if run.proved and run.best is None:
+            conflict = Conflict(run)
+            conflict.shrink()
     except TimeUp:
-        return _solution(run, "time_limit")
+        reason = "time_limit"
     except KeyboardInterrupt:
-        return _solution(run, "interrupted")
-    return _solution(run, "proved" if run.proved else "budget")
+        reason = "interrupted"
+    return _solution(run, reason or ("proved" if run.proved else "budget"), conflict)
 
 
 def _seconds(time_limit: object) -> float:
@@ -73,17 +78,16 @@ def _search(run: Run, values: Mapping[str, object] | None) -> None:
         module.search(run, params)
 
 
-def _solution(run: Run, reason: StopReason) -> Solution:
+def _solution(run: Run, reason: StopReason, conflict: Conflict | None) -> Solution:
     found = _checked(run)
+    bound = run.bound if math.isfinite(run.bound) else None
     if not found:
         status = Status.INFEASIBLE if run.proved else Status.UNKNOWN
-        conflict, interrupted = find_conflict(run) if run.proved else ((), False)
-        bound = run.bound if math.isfinite(run.bound) else None
-        reason = "interrupted" if interrupted else reason
-        return Solution(None, None, bound, status, (), run.strategy, run.elapsed, run.evaluations, reason, conflict)
-    best = found[0]
-    status = Status.OPTIMAL if run.proved else Status.FEASIBLE
-    bound = best.score if run.proved else max(run.bound, best.score) if run.bound < math.inf else None
+        rules = (conflict or Conflict(run)).rules if run.proved else ()
+        return Solution(None, None, bound, status, (), run.strategy, run.elapsed, run.evaluations, reason, rules)
+    best, status = found[0], Status.OPTIMAL if run.proved else Status.FEASIBLE
+    if bound is not None:
+        bound = best.score if run.proved else max(bound, best.score)
     return Solution(best.order, best.score, bound, status, found, run.strategy, run.elapsed, run.evaluations, reason)
 
 

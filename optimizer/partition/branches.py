@@ -1,6 +1,7 @@
 """Splitting the placements in two, so that a fractional solution is in neither part."""
 
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from placeopt.optimizer.rules import RuleTables
 
 
 class Split(NamedTuple):
-    """Whether event `first` lies in a gap up to `second`; or whether event `second` comes straight after it."""
+    """Of kind "gap": whether event `first` lies in a gap up to `second`. "link": whether `second` follows it."""
 
-    kind: Literal["gap", "link"]
+    kind: str
     first: int
     second: int
 
@@ -39,9 +40,9 @@ class Flows:
     """How much of each event a solution puts in each gap, and straight after each other event."""
 
     def __init__(self, n: int, k: int, links: Ints, values: Floats) -> None:
-        used = np.flatnonzero(values[links[0]] > USED)
+        used = np.flatnonzero(np.isin(links[0], np.flatnonzero(values > USED)))
         column, gap, source, target = links[:, used]
-        self.gaps, self.links, self._depth = np.zeros((k + 1, n + 1)), np.zeros((k + 1, k + 1)), np.zeros((k + 1, n + 1))
+        (self.gaps, self._depth), self.links = np.zeros((2, k + 1, n + 1)), np.zeros((k + 1, k + 1))
         np.add.at(self.gaps, (target, gap), values[column])
         np.add.at(self.links, (source, target), values[column])
         np.add.at(self._depth, (target, gap), values[column] * (used - np.searchsorted(links[0], column)))
@@ -53,15 +54,28 @@ class Flows:
         order = np.lexsort((self._depth[events, gaps] / np.maximum(self.gaps[events, gaps], USED), gaps))
         return Placements(order, gaps[order]).take(None)
 
-    def splits(self, tables: RuleTables, count: int) -> list[Split]:
-        """The most even splits of either kind; for an integral solution, one that parts a pair in the wrong gaps."""
-        found = []
+    def children(self, tables: RuleTables, decisions: Decisions) -> list[Decisions] | None:
+        """Branches that between them hold all valid placements but this solution. None if it is valid itself."""
+        splits = {}
         for kind, flow in (("gap", self.gaps.cumsum(axis=1)), ("link", self.links)):
-            evenness = np.minimum(flow, 1 - flow)
-            best, second = evenness.max(axis=1), evenness.argmax(axis=1)
-            for first in np.argsort(-best.round(6), kind="stable")[:count].tolist():
-                if best[first] > 10 * USED:
-                    found.append((-round(best[first], 6), len(found), Split(kind, first, int(second[first]))))
-        gaps = self.gaps.argmax(axis=1)
-        late = [Split("gap", j, int(gaps[j])) for i, j in tables.pairs.tolist() if gaps[i] > gaps[j]]
-        return [split for _, _, split in sorted(found)] or late[:1]
+            evenness = np.minimum(flow, 1 - flow).round(5)
+            splits[-evenness.max(), kind] = divmod(int(evenness.argmax()), flow.shape[1])
+        unevenness, kind = min(splits)
+        if unevenness < 0:
+            return _either(decisions, Split(kind, *splits[unevenness, kind]))
+        events, gaps = self.rounded().take(0)
+        rank = events.argsort()
+        late = [(rank[j], rank[i]) for i, j in tables.pairs.tolist() if rank[i] > rank[j]]
+        if not late:
+            return None
+        start, end = min(late, key=lambda pair: (gaps[pair[0]] == gaps[pair[1]], pair[1] - pair[0]))
+        if gaps[start] < gaps[end]:
+            return _either(decisions, Split("gap", int(events[start]), int(gaps[start])))
+        # One of the links that lead from the later event to the earlier must go.
+        steps = [Split("link", *link) for link in pairwise(events[start : end + 1].tolist())]
+        steps = [step for step in steps if (step, True) not in decisions]
+        return [(*decisions, *((kept, True) for kept in steps[:at]), (step, False)) for at, step in enumerate(steps)]
+
+
+def _either(decisions: Decisions, split: Split) -> list[Decisions]:
+    return [(*decisions, (split, holds)) for holds in (False, True)]

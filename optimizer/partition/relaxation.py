@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from placeopt.optimizer import kernels
 from placeopt.optimizer.arrays import Bools, Floats, Ints
 from placeopt.optimizer.blocks import Blocks
+from placeopt.optimizer.costs import closest
+from placeopt.optimizer.kernels.pricing import price
 from placeopt.optimizer.partition.master import USED, Master, Relaxed
 from placeopt.optimizer.partition.memories import Memories
 from placeopt.optimizer.placements import Placements
@@ -28,10 +29,9 @@ class Relaxation:
     """The columns and memories that all branches share."""
 
     def __init__(self, run: Run, costs: Blocks, memory: int) -> None:
-        kernels.load(run, "pricing")
         self.run, self.costs = run, costs
         self.master = Master(costs)
-        self.memories = Memories(costs.between, run.problem.tables.before, memory)
+        self.memories = Memories(closest(costs), run.problem.tables.before, memory)
         self.work = 0
         """Steps taken, each of a nanosecond or two."""
         self._faulty: set[int] = set()
@@ -88,8 +88,6 @@ class Relaxation:
 
     def _price(self, tables: tuple[Floats, ...], solution: Relaxed, cutoff: float) -> tuple[float, int, bool]:
         """Adds the chains that would improve the solution. Returns a bound, their number, and whether none was missed."""
-        from placeopt.optimizer.kernels.pricing import price
-
         (enter, leave, between, gap), size = tables, self.costs.n + 1
         limits = self.costs.empty + solution.gap_duals
         given = (limits, enter, leave, between, gap - solution.event_duals, between.min(axis=0), self.memories.tables)
@@ -117,7 +115,7 @@ class Relaxation:
     def _learn(self, solution: Relaxed) -> bool:
         """Rules out the faulty chains that the solution uses, if there is room to remember enough."""
         columns = self.master.columns
-        self._faulty |= {i for i in range(self._checked, len(columns)) if self.memories.faults(columns[i][1])}
+        self._faulty |= {i for i in range(self._checked, len(columns)) if self.memories.faults(columns[i][1]).any()}
         self._checked = len(columns)
         used = [index for index in np.flatnonzero(solution.values > USED).tolist() if index in self._faulty]
         if not sum(self.memories.learn(columns[index][1]) for index in used):

@@ -19,7 +19,7 @@ from placeopt.optimizer.strategies import greedy
 
 _CHUNK = 1 << 15
 """States worked on at a time, few enough to stay in the processor's cache."""
-_INSTANT = 200_000
+INSTANT = 200_000
 """Up to this many states take a few milliseconds: the clock is not watched, and no fallback is needed."""
 _OVERHEAD = 4
 """The lattice costs about as much as this many gaps."""
@@ -52,10 +52,10 @@ def solve_within(run: Run, states: int) -> bool:
     if layers is None:
         return False
     size = gaps * sum(layer.last.size for layer in layers)
-    if size > _INSTANT and run.best is None:
+    if size > INSTANT and run.best is None:
         greedy.search(run, greedy.Params())
     costs = plain_costs(run.problem)
-    tables = _fill(run, costs, layers, watched=size > _INSTANT)
+    tables = _fill(run, costs, layers, watched=size > INSTANT)
     placements = islice(_cheapest_first(costs, layers, tables, run.top), run.top)
     batch = _CHUNK // (run.problem.k * (gaps + 100))
     for first in placements:

@@ -6,13 +6,12 @@ import numpy as np
 
 from placeopt.optimizer.annealing import Annealer
 from placeopt.optimizer.fitness import Additive
+from placeopt.optimizer.loading import is_loaded
 from placeopt.optimizer.moves import descend, offer_neighbours
 from placeopt.optimizer.params import Settings, setting
 from placeopt.optimizer.placements import Placements
 from placeopt.optimizer.run import Run
 from placeopt.optimizer.strategies import greedy
-
-_GROWTH = 1.3
 
 
 @dataclass(frozen=True)
@@ -28,22 +27,23 @@ class Params(Settings):
 
 
 def search(run: Run, params: Params) -> None:
-    improve(run, params)
-    offer_neighbours(run)
-
-
-def improve(run: Run, params: Params) -> Annealer:
-    """Seeks the best placement, without alternatives. The annealer can be used again."""
-    start = greedy.construct(run, greedy.Params())
-    run.offer(start)
-    annealer, start, idle = Annealer(run), run.start or start, 0
-    for number in range(params.annealings or (1000 if run.timed else 12)):
+    annealer, idle = begin(run, params.rounds, params.heat), 0
+    for _ in range(params.annealings or (1000 if run.timed else 12)):
         score = run.score
-        start = annealer.improve(run.best or start, int(params.rounds * run.problem.k * _GROWTH**number), params.heat)
+        annealer.again()
         idle = 0 if run.score > score else idle + 1
         if idle == params.patience:
             break
-    return annealer
+    offer_neighbours(run)
+
+
+def begin(run: Run, rounds: int = Params.rounds, heat: float = Params.heat) -> Annealer:
+    """Finds a first placement without the kernel, which may not be ready before the time is up."""
+    start = greedy.construct(run, greedy.Params())
+    run.evaluate(start)
+    if run.timed and not is_loaded("kernels.ruin"):
+        start = descend(run, start)
+    return Annealer(run, run.start or start, rounds, heat)
 
 
 def polish(run: Run, placements: Placements, rounds: int = 5) -> Placements:
@@ -54,7 +54,7 @@ def polish(run: Run, placements: Placements, rounds: int = 5) -> Placements:
     """
     starts = [placements.take([row]) for row in range(len(placements.events))]
     if isinstance(run.problem.fitness, Additive):
-        annealer = Annealer(run)
+        annealer = Annealer(run, placements)
         polished = [[*annealer.anneal(start, rounds * run.problem.k, 0)][-1] for start in starts]
     else:
         polished = [descend(run, start) for start in starts]
