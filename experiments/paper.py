@@ -57,15 +57,21 @@ def removals(size: int, k: int) -> Iterator[tuple[list[int], list[int]]]:
         yield [i for i in range(size) if i not in removed], list(removed)
 
 
+def phase_one_cases(name: str, events: Sequence[str]) -> Iterator[tuple[list[str], Sequence[str], str, str]]:
+    """A shortened script, events to offer it, and the cells in which one that passes and one that fails are counted."""
+    for kept, removed in (*removals(len(events), 1), *removals(len(events), 2)):
+        script = [events[i] for i in kept]
+        yield script, [*(events[i] for i in removed), *MUST_ACCEPT.get(name, ())], "TP", "FN"
+        yield script, MUST_REJECT[name], "FP", "TN"
+
+
 def phase_one(evaluator: Evaluator, scripts: Scripts) -> Counter[str]:
     """Table II. An event without a ratio is no case."""
     cells: Counter[str] = Counter()
     for name, events in scripts.items():
-        for kept, removed in (*removals(len(events), 1), *removals(len(events), 2)):
-            belonging = [*(events[i] for i in removed), *MUST_ACCEPT.get(name, ())]
-            for offered, passed, failed in ((belonging, "TP", "FN"), (MUST_REJECT[name], "FP", "TN")):
-                fits = evaluator.fits([events[i] for i in kept], offered)
-                cells.update(passed if fit >= evaluator.threshold else failed for fit in fits[~np.isnan(fits)])
+        for script, offered, passed, failed in phase_one_cases(name, events):
+            fits = evaluator.fits(script, offered)
+            cells.update(passed if fit >= evaluator.threshold else failed for fit in fits[~np.isnan(fits)])
     return cells
 
 

@@ -28,14 +28,16 @@ def training_scripts(data: Path) -> tuple[list[Script], list[float]]:
     public = [s for name in ("descript", "proscript") for s in read_scripts(data / "scripts" / f"{name}-train.jsonl")]
     scripts = public + read_scripts(WRITTEN / "train")
     tellings = Counter(script.scenario for script in scripts)
-    weights = [min(1, 6 * tellings[script.scenario] ** -0.5) for script in scripts]
-    # People write less tidily than a model, and their scripts are the fewer.
-    return scripts, [weight * (1.5 if index < len(public) else 1) for index, weight in enumerate(weights)]
+    # People's scripts are the fewer and the less tidy, and paraphrases and long scripts are scarce.
+    scarce = [i < len(public) or bool(s.paraphrases) or len(s.events) > 20 for i, s in enumerate(scripts)]
+    return scripts, [
+        min(1, 6 * tellings[s.scenario] ** -0.5) * (1 + rare) for s, rare in zip(scripts, scarce, strict=True)
+    ]
 
 
 def trained(name: str, sampler: Sampler, schedule: Schedule, teacher: Model | None = None) -> Model:
     with seeded(schedule.seed):
-        model = from_pretrained(name)
+        model: Model = from_pretrained(name)
     with tqdm(total=schedule.steps, desc=name, mininterval=1 if sys.stderr.isatty() else 30) as bar:
         fit(model, sampler, schedule, teacher, lambda done, total: bar.update())
     return model
@@ -46,7 +48,7 @@ def teacher_for(name: str, scripts: Sequence[Script], weights: Sequence[float], 
 
 
 def student_for(name: str, sampler: Sampler, teacher: Model | None, steps: int) -> Model:
-    return trained(name, sampler, Schedule(steps, 128, 2e-4, 5e-4), teacher)
+    return trained(name, sampler, Schedule(steps, 192, 2e-4, 5e-4), teacher)
 
 
 @click.command(help=__doc__)
@@ -63,7 +65,7 @@ def main(data: Path, output: Path, student: str, teacher: str, teacher_steps: in
     torch.set_float32_matmul_precision("high")
     scripts, weights = training_scripts(data)
     guide = teacher_for(teacher, scripts, weights, teacher_steps, 1) if teacher_steps else None
-    model = student_for(student, Sampler(scripts, weights, borrowed=4 if guide else 0), guide, steps)
+    model = student_for(student, Sampler(scripts, weights, borrowed=6 if guide else 0), guide, steps)
     folder.save(model, output, THRESHOLD, TEMPERATURE)
 
 

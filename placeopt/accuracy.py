@@ -37,6 +37,15 @@ class Case:
         place = dict(zip([*self.removed, *self.kept], placed + others, strict=True))
         return all(place[first] < place[second] for first, second in self.source.constraints)
 
+    def right_gaps(self, result: Result) -> list[bool]:
+        """For each removed event, whether it is on the right side of every event that stayed."""
+        placed, precedes = [position or 0 for position in result.positions or ()], self.source.precedence()
+        gaps = [position - sum(other < position for other in placed) for position in placed]
+        return [
+            not (precedes[event, self.kept[:gap]].any() or precedes[self.kept[gap:], event].any())
+            for event, gap in zip(self.removed, gaps, strict=False)
+        ]
+
 
 def cases(scripts: Sequence[Script], k: int, per_script: int) -> Iterator[Case]:
     """Up to `per_script` different ways to take `k` events out of each script that keeps two or more."""

@@ -116,7 +116,7 @@ def _sameness(evaluator: Evaluator, book: Rulebook) -> Floats:
     readings: dict[object, int] = {}
     kinds = np.array([readings.setdefault(_reading(text), len(readings)) for text in book.texts])
     same = kinds[book.n :, None] == kinds[: book.n]
-    return np.where(same.any(axis=1, keepdims=True), same, paraphrases)
+    return np.asarray(np.where(same.any(axis=1, keepdims=True), same, paraphrases))
 
 
 def _reading(text: str) -> object:

@@ -30,3 +30,9 @@ def checked_events(events: object, name: str, limit: int = MAX_SCRIPT_EVENTS) ->
             )
         texts.append(text)
     return tuple(texts)
+
+
+def check_flag(name: str, value: object) -> None:
+    """The text "false" would otherwise count as true."""
+    if value not in (True, False):
+        raise PlaceoptError(f"{name} must be True or False, not {value!r}")

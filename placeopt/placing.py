@@ -11,6 +11,7 @@ import numpy as np
 
 from placeopt.confidence import gap_probabilities
 from placeopt.evaluators.base import Evaluator, checked_fitness, checked_fits, temperature
+from placeopt.limits import check_flag
 from placeopt.optimizer import PlaceoptError, Problem, Progress, Solution, check_size, optimize, relocation_scores
 from placeopt.optimizer.arrays import Floats
 from placeopt.results import Alternative, Rejected, Result, RunnerUp
@@ -37,6 +38,7 @@ class Options:
     def __post_init__(self) -> None:
         if self.threshold is not None and not (isinstance(self.threshold, Real) and math.isfinite(self.threshold)):
             raise PlaceoptError(f"threshold must be a finite number, not {self.threshold!r}")
+        check_flag("filtering", self.filtering)
         # The optimiser checks the rest, and should do so before the evaluator has done any work.
         optimize(_NOTHING_TO_DO, self.strategy, self.time_limit, self.seed, self.top, self.params)
 
@@ -49,7 +51,7 @@ class Options:
 
 
 def place(evaluator: Evaluator, book: Rulebook, candidates: Sequence[int], options: Options) -> tuple[Result, set[int]]:
-    """Filter and place the `candidates` among the book's offered events. Also gives those that a conflict names."""
+    """Filter and place the `candidates` among the book's offered events. Also gives those to blame for a conflict."""
     started, n = perf_counter(), book.n
     check_size(n, len(candidates))
     script = book.texts[:n]
@@ -78,8 +80,15 @@ def place(evaluator: Evaluator, book: Rulebook, candidates: Sequence[int], optio
         **_placement(book, kept, solution),
         **_preferences(problem, solution, book, kept, temperature(evaluator), options.explain),
     )
-    blamed = {kept[event - n] for _, *events in solution.conflict for event in events if event and event >= n}
-    return replace(result, runtime=perf_counter() - started), blamed
+    return replace(result, runtime=perf_counter() - started), _blamed(solution, n, kept)
+
+
+def _blamed(solution: Solution, n: int, kept: list[int]) -> set[int]:
+    """The new events that have no lawful neighbour or, if the conflict is not about neighbours, all that it names."""
+    rules = [rule for rule in solution.conflict if rule.kind == "forbidden"] or solution.conflict
+    return {
+        kept[event - n] for rule in rules for event in (rule.first, rule.second) if event is not None and event >= n
+    }
 
 
 def _search(problem: Problem, fits: Floats, options: Options, spent: float) -> Solution:
@@ -92,12 +101,14 @@ def _search(problem: Problem, fits: Floats, options: Options, spent: float) -> S
 
 
 def _placement(book: Rulebook, kept: list[int], solution: Solution) -> dict[str, Any]:
-    events, alternatives = [*range(book.n), *kept], []
+    events = [*range(book.n), *kept]
+    distinct: dict[tuple[str, ...], Alternative] = {}
     for found in solution.alternatives:
         position = {events[number]: index for index, number in enumerate(found.order)}
+        script = [book.texts[event] for event in position]
         positions = [position.get(event) for event in range(book.n, len(book.texts))]
-        alternatives.append(Alternative([book.texts[event] for event in position], found.score, positions))
-    if not alternatives:
+        distinct.setdefault(tuple(script), Alternative(script, found.score, positions))
+    if not (alternatives := list(distinct.values())):
         return {}
     best = alternatives[0]
     return {

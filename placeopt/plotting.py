@@ -27,7 +27,7 @@ def plot(result: Result, script: Sequence[str], events: Sequence[str], path: str
     from matplotlib.figure import Figure
 
     check_plot_path(path)
-    if result.gap_scores is None or result.positions is None:
+    if result.gap_scores is None or result.positions is None or result.score is None:
         raise PlaceoptError("only a result that has a placement, and was solved with explain=True, can be drawn")
     placed = sorted((position, index) for index, position in enumerate(result.positions) if position is not None)
     rows = [index for _, index in placed]

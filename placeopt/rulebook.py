@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise, product
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -72,7 +73,7 @@ class Rulebook:
         """Narrow the gaps that a new event may take."""
         if event < self.n:
             raise PlaceoptError(f"only a new event can be given gaps, and {self.texts[event]!r} is in the script")
-        listed = list(gaps) if isinstance(gaps, Iterable) else [gaps]
+        listed: list[Any] = list(gaps) if isinstance(gaps, Iterable) else [gaps]
         if wrong := [gap for gap in listed if not _is_index(gap, self.n + 1)]:
             raise PlaceoptError(f"gaps are whole numbers from 0 to {self.n}, not {wrong[0]!r}")
         self._gaps[event] = set(listed) & self._gaps.get(event, set(listed))

@@ -13,7 +13,7 @@ from typing import Any
 from placeopt import blending, scoring
 from placeopt.evaluators import registry
 from placeopt.evaluators.base import Evaluator
-from placeopt.limits import MAX_NEW_EVENTS, checked_events
+from placeopt.limits import MAX_NEW_EVENTS, check_flag, checked_events
 from placeopt.optimizer import PlaceoptError, Progress
 from placeopt.optimizer.arrays import as_count
 from placeopt.placing import Options, place
@@ -85,6 +85,7 @@ class Solver:
         script, events = checked_events(script, "script"), checked_events(events, "events", MAX_NEW_EVENTS)
         book = Rulebook(script, events, rules, opposites)
         offered = list(range(book.n, len(book.texts)))
+        check_flag("keep_order", keep_order)
         if keep_order:
             book.keep_order(offered)
         return place(self.evaluator, book, offered, options)[0]
@@ -130,10 +131,12 @@ class Solver:
             raise PlaceoptError("jobs must be an iterable of (script, events) pairs")
         if "rules" in options:
             options["rules"] = checked_rules(options["rules"])
+        self.solve([], [], **options | {"rules": (), "progress": None})  # A bad option is one error, not one a job.
         count = cores() if workers is None else as_count("workers", workers, 1)
-        return ordered_map(partial(self._solve_job, options), jobs, executor, count)
+        return ordered_map(partial(self.solve_job, **options), jobs, executor, count)
 
-    def _solve_job(self, options: Mapping[str, Any], job: object) -> Result:
+    def solve_job(self, job: Any, **options: Any) -> Result:
+        """One job of `solve_many`."""
         try:
             match job:
                 case {"script": script, "events": events, **own}:

@@ -36,6 +36,12 @@ class _Scores(NamedTuple):
         return picked._replace(between=picked.between[:, rows])
 
 
+class _Answer(NamedTuple):
+    script: tuple[str, ...]
+    rows: dict[str, int]
+    scores: _Scores
+
+
 class Order:
     """A trained model of what comes before what. `folder` is one that `placeopt train` wrote.
 
@@ -62,13 +68,11 @@ class Order:
 
     def _scores(self, script: Sequence[str], events: Sequence[str]) -> _Scores:
         """The filter and the search ask about the same script in turn, so each thread keeps its last answer."""
-        last_script, rows, scores = getattr(self._last, "answer", (None, {}, None))
-        if tuple(script) != last_script or not rows.keys() >= set(events):
+        last: _Answer | None = getattr(self._last, "answer", None)
+        if last is None or tuple(script) != last.script or not last.rows.keys() >= set(events):
             rows = {event: row for row, event in enumerate(sorted(set(events)))}
-            scores = self._all_windows(script, list(rows))
-            self._last.answer = tuple(script), rows, scores
-        assert isinstance(scores, _Scores)
-        return scores.of(np.array([rows[event] for event in events], np.int64))
+            last = self._last.answer = _Answer(tuple(script), rows, self._all_windows(script, list(rows)))
+        return last.scores.of(np.array([last.rows[event] for event in events], np.int64))
 
     def _all_windows(self, script: Sequence[str], events: Sequence[str]) -> _Scores:
         n, k = len(script), len(events)

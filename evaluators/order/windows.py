@@ -47,17 +47,17 @@ def shortlist(windows: Sequence[Window], script: Sequence[str], events: Sequence
         return [list(range(len(events)))] * len(windows)
     holders = defaultdict(list)
     for index, window in enumerate(windows):
-        for word in _lemmas(" ".join(script[window.start : window.stop])):
+        for word in lemmas(" ".join(script[window.start : window.stop])):
             holders[word].append(index)
     chosen: list[list[int]] = [[] for _ in windows]
     for index, event in enumerate(events):
         shared = np.zeros(len(windows))
-        for word in sorted(_lemmas(event) & holders.keys()):
+        for word in sorted(lemmas(event) & holders.keys()):
             shared[holders[word]] += np.log1p(len(windows) / len(holders[word]))
         for best in np.argsort(-shared, kind="stable")[:_WINDOWS_PER_EVENT]:
             chosen[best].append(index)
     return chosen
 
 
-def _lemmas(text: str) -> set[str]:
+def lemmas(text: str) -> set[str]:
     return set(map(lemma, words(text)))

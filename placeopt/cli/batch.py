@@ -63,7 +63,7 @@ def _answer(solver: Solver, rules: list[Any], settings: dict[str, Any], number: 
         job = read_job(line)
         own = {name: value for name, value in job.items() if name in ("script", "events", *shared.PROBLEM_OPTIONS)}
         own["rules"] = [*rules, *checked_rules(job.get("rules", ()))]
-        result = next(solver.solve_many([own], workers=1, **settings)).to_dict()
+        result = solver.solve_job(own, **settings).to_dict()
         error = result.pop("error")
     except PlaceoptError as problem:
         error = str(problem)

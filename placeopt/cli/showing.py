@@ -138,4 +138,5 @@ def _remarks(result: Result, script: Sequence[str]) -> Iterator[str]:
         yield f"Alternative {rank}, score {other.score:.4f}: {places}."
     bound = f", bound {result.bound:.4f}" if result.bound is not None and result.status != Status.OPTIMAL else ""
     stop = {"time_limit": "; time limit reached", "interrupted": "; interrupted"}.get(result.stop_reason, "")
-    yield f"{result.status.capitalize()}: score {result.score:.4f}{bound} ({result.strategy}, {result.runtime:.3f} s{stop})."
+    run = f"{result.strategy}, {result.runtime:.3f} s{stop}"
+    yield f"{result.status.capitalize()}: score {result.score:.4f}{bound} ({run})."

@@ -12,7 +12,7 @@ from placeopt.files import Document
 from placeopt.limits import MAX_NEW_EVENTS, checked_events
 from placeopt.rules import checked_rules
 
-_EXAMPLE_SCRIPT = (
+_EXAMPLE_SCRIPT: tuple[str, ...] = (
     "patient enters clinic",
     "patient gives name",
     "patient sits down",
@@ -22,7 +22,12 @@ _EXAMPLE_SCRIPT = (
     "patient pays bill",
     "patient leaves clinic",
 )
-_EXAMPLE_EVENTS = ("patient stands up", "pilot lands plane", "patient thanks doctor", "patient buys medicine")
+_EXAMPLE_EVENTS: tuple[str, ...] = (
+    "patient stands up",
+    "pilot lands plane",
+    "patient thanks doctor",
+    "patient buys medicine",
+)
 
 
 @click.command()
@@ -57,13 +62,11 @@ def solve(script_file: str | None, insert: tuple[str, ...], events_file: str | N
         remark("No script and no events were given, so this is the bundled example.")
         script, events = _EXAMPLE_SCRIPT, _EXAMPLE_EVENTS
     else:
-        script = source.events() if source else ()
+        script = () if source is None else source.events() if problem else source.script()
         from_file = Document.read(events_file).events(("events", "script")) if events_file else ()
         events = (*checked_events(problem.get("events", ()), '"events"', MAX_NEW_EVENTS), *from_file, *insert)
     if not script and not events:
         raise PlaceoptError(f"{script_file or events_file} holds no events")
-    if source and not script:
-        remark(f"{script_file} holds no events, so the new events are only put in order.")
     if not events:
         remark("There is no new event to place: give one with --insert or --events.")
     rules = [*checked_rules(problem.get("rules", ())), *shared.take_rules(options)]

@@ -9,7 +9,7 @@ from placeopt.evaluators.script import Script
 
 _LINE_END = re.compile(r"\r\n|[\n\r\u2028\u2029]")
 _HEADING = re.compile(r"\s*#{1,6}(?:\s+|$)(.*?)[\s#]*$")
-_RULER = re.compile(r"\s*(?:(?:[-=*_]\s*){3,}|(?:```|~~~)\w*\s*|<!--.*-->\s*)$")
+_RULER = re.compile(r"\s*(?:([-=*_])( *)\1(?:\2\1)+\s*|(?:```|~~~)\w*\s*|<!--.*-->\s*)$")
 _MARKER = re.compile(
     r"""\s*(?:
         [-*+\u2013\u2014](?:\s+|$) | [•‣◦▪●○■·・☐\uf0b7]\s*
@@ -70,7 +70,7 @@ def insert(text: str, new: Sequence[tuple[int, str]]) -> str:
         return text + "\n" * bool(lines[-1]) + render([event for _, event in new])
     for gap, event in reversed(new):
         neighbour, line = items[max(gap - 1, 0)], one_line(event).strip()
-        marker = neighbour.marker or ("" if read_events(line) == [line] else "- ")
+        marker = re.sub(r"\[[xX]\]", "[ ]", neighbour.marker) or ("" if read_events(line) == [line] else "- ")
         lines.insert(neighbour.stop if gap else neighbour.start, marker + line)
     _renumber(lines, items, [gap for gap, _ in new])
     line_end = _LINE_END.search(text)
@@ -136,8 +136,9 @@ def _without_bare_numbers(items: list[_Item]) -> list[_Item]:
 
 
 def _without_captions(items: list[_Item]) -> list[_Item]:
-    """Among marked lines, "Steps:" is a caption, and so is a lone unmarked line above the whole list."""
-    marked = sum(bool(item.marker) for item in items)
-    if marked >= 2 and marked == len(items) - 1 and not items[0].marker:
-        return items[1:]
+    """Among marked lines "Steps:" is a caption, and so is text above a list that starts at 1 or after a blank line."""
+    marked = [index for index, item in enumerate(items) if item.marker]
+    if 2 * len(marked) > len(items) and (first := marked[0]):
+        starts_afresh = re.findall(r"\d+", items[first].marker) == ["1"] or items[first].start > items[first - 1].stop
+        items = items[first:] if starts_afresh else items
     return [item for item in items if item.marker or not marked or not item.text.endswith(":")]

@@ -71,6 +71,7 @@ def _script(record: Any, keys: tuple[str, str]) -> Script:
         _edges(record.get("edges"), len(events)),
         checked_events(record.get("misfits", ()), '"misfits"'),
         paraphrases,
+        checked_events(record.get("extras", ()), '"extras"'),
     )
 
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from placeopt.evaluators.script import Script
 from placeopt.optimizer import PlaceoptError
@@ -141,12 +142,16 @@ def _check_width(rows: list[list[str]]) -> None:
 def _by_content(rows: list[list[str]]) -> tuple[int, int]:
     """Without a known header, the only column of words."""
     filled = [index for index, row in enumerate(rows) if "".join(row).strip()]
+    # Comments, and a title that a blank row sets off, stand above the table.
+    filled = list(dropwhile(lambda index: rows[index][0].startswith("# "), filled))
+    if len(filled) > 2 and filled[0] + 1 < filled[1] == filled[2] - 1:
+        del filled[0]
     if not filled:
-        return 0, 0
+        return 0, len(rows)
     columns = range(max(map(len, rows)))
     worded = [column for column in columns if _has_words(rows[filled[0] + (len(filled) > 1) :], column)]
     if len(worded) != 1:
         raise PlaceoptError("cannot tell which column holds the events: write 'event' above it, and one event a row")
     # Words above a column of numbers are a header.
     headed = any(_has_words([rows[filled[0]]], column) for column in columns if column not in worded)
-    return worded[0], filled[0] + 1 if headed else 0
+    return worded[0], filled[0] + headed

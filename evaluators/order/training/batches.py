@@ -43,7 +43,7 @@ class Truth(NamedTuple):
 
 
 def text_of(examples: Sequence[Example], reader: Reader) -> Text:
-    rows = []
+    rows: list[list[np.ndarray]] = []
     for example in examples:
         size = len(example.events)
         kept = [i for i in range(size) if i not in example.removed]
@@ -51,14 +51,14 @@ def text_of(examples: Sequence[Example], reader: Reader) -> Text:
         new = reader.events([*(example.events[i] for i in example.removed), *(o.text for o in example.offers)])
         script_nodes = np.array([-1, *kept, size]) + 1
         new_nodes = np.array([*example.removed, *range(size + 1, size + 1 + len(example.offers))]) + 1
-        ours = (
+        ours: tuple[np.ndarray, ...] = (
             script.ids,
             script.positions % SCRIPT_TOKENS,
             script.features,
             script_nodes[script.nodes],
             0 * script.ids,
         )
-        theirs = (new.ids, new.positions, new.features, new_nodes[new.nodes], new.nodes + 1)
+        theirs: tuple[np.ndarray, ...] = (new.ids, new.positions, new.features, new_nodes[new.nodes], new.nodes + 1)
         rows.append([np.concatenate(pair) for pair in zip(ours, theirs, strict=True)])
     fills = (0, 0, 0, 0, -1)
     return Text(*(_padded(column, fill) for column, fill in zip(zip(*rows, strict=True), fills, strict=True)))
@@ -79,8 +79,7 @@ def truth_of(examples: Sequence[Example]) -> Truth:
         for node, offer in enumerate(example.offers, end + 1):
             offered[row, node] = True
             belongs[row, node] = UNKNOWN if offer.belongs is None else offer.belongs
-            if offer.restates is not None or offer.belongs is False:
-                restates[row, node] = 0 if offer.restates is None else offer.restates + 1
+            restates[row, node] = UNKNOWN if offer.restates is None else offer.restates + 1
     return Truth(*map(torch.from_numpy, (in_script, removed, offered, belongs, restates, precedes)))
 
 

@@ -1,21 +1,23 @@
 """Training examples: a script with events taken out, and other events offered beside them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 from random import Random
 
 import numpy as np
 from scipy import sparse
 
-from placeopt.evaluators.events import lemma, words
-from placeopt.evaluators.order.training.restyle import join, main_subject, restyled, split
+from placeopt.evaluators.order.training.restyle import join, main_subject, restyled, retold, reworded, split
+from placeopt.evaluators.order.windows import lemmas
 from placeopt.evaluators.script import Script
 from placeopt.optimizer.arrays import Bools
 
 _MOST_EVENTS = 50
 _MOST_CHARACTERS = 1400
-_RELATIVES = 12
+_RELATIVES = 30
+_NEW = -1
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Offer:
     text: str
     belongs: bool | None
     restates: int | None = None
-    """The event that it tells again in other words."""
+    """The event that it tells again, or -1 for none."""
 
 
 @dataclass(frozen=True)
@@ -38,43 +40,39 @@ class Example:
     offers: list[Offer] = field(default_factory=list)
 
 
-def precedence(script: Script) -> Bools:
-    """All that follows from a script's constraints."""
-    precedes = np.zeros((len(script.events),) * 2, bool)
-    for first, second in sorted(script.constraints, reverse=True):
-        precedes[first] |= precedes[second]
-        precedes[first, second] = True
-    return precedes
-
-
 class Sampler:
     """Draws examples from scripts, each as often as its weight says. `borrowed` events are for a teacher to judge."""
 
     def __init__(self, scripts: Sequence[Script], weights: Sequence[float], borrowed: int = 0) -> None:
         self._scripts, self._cumulative, self._borrowed = scripts, np.cumsum(weights).tolist(), borrowed
-        self._precedes = [precedence(script) for script in scripts]
-        self._relatives = _relatives(scripts) if borrowed else []
+        self._precedes = [script.precedence() for script in scripts]
+        self._bags = [lemmas(" ".join((*script.events, *script.extras))) for script in scripts]
+        self._relatives = _relatives(self._bags)
+        self._subjects = [main_subject(script.events) for script in scripts]
         self._styles: dict[bool, list[Script]] = defaultdict(list)
-        for script in scripts:
-            self._styles[bool(main_subject(script.events))].append(script)
+        for script, subject in zip(scripts, self._subjects, strict=True):
+            self._styles[subject != ""].append(script)
 
     def draw(self, rng: Random) -> Example:
         index = rng.choices(range(len(self._scripts)), cum_weights=self._cumulative)[0]
+        script = self._scripts[index]
         events, others, precedes = self._telling(index, rng)
-        while rng.random() < 0.04 + 0.3 * (len(events) > len(self._scripts[index].events)) and len(events) < 40:
+        while rng.random() < 0.08 + 0.42 * (len(events) > len(script.events)) and len(events) < 40:
             events, others, precedes = self._followed(events, others, precedes, rng)
         kept = _excerpt(events, rng)
         own = [events[i] for i in kept]
         removed = _removal(len(own), rng)
-        offers = self._misfits(self._scripts[index], own, rng) + self._borrowings(index, rng)
-        for i in rng.sample(range(len(own)), min(2, len(own))):
-            if i not in removed and (others[kept[i]] or rng.random() < 0.1):
-                offers.append(Offer(others[kept[i]] or own[i], True, restates=i))
-        subject, predicate = split(own[i])
-        if i in removed or rng.random() < 0.3:  # Or else a bare verb would always be a misfit.
-            offers.append(Offer(join(subject, predicate.partition(" ")[0]), True if subject else None))
-        texts = restyled([*own, *(offer.text for offer in offers)], rng)
-        offers = [Offer(text, o.belongs, o.restates) for text, o in zip(texts[len(own) :], offers, strict=True)]
+        offers = [
+            *self._misfits(index, own, rng),
+            *self._borrowings(index, rng),
+            *_variations(own, [others[i] for i in kept], removed, rng),
+            *(Offer(text, True, _NEW) for text in rng.sample(script.extras, min(3, len(script.extras)))),
+        ]
+        texts = restyled([*own, *(offer.text for offer in offers)], len(own), rng)
+        # Users do not always write a new event as the script is written, so style must not decide what belongs.
+        for i in [*removed, *range(len(own), len(texts))]:
+            texts[i] = reworded(texts[i], rng) if rng.random() < 0.1 else texts[i]
+        offers = [replace(offer, text=text) for offer, text in zip(offers, texts[len(own) :], strict=True)]
         return Example(texts[: len(own)], precedes[np.ix_(kept, kept)], removed, offers)
 
     def _telling(self, index: int, rng: Random) -> tuple[list[str], list[str], Bools]:
@@ -85,7 +83,7 @@ class Sampler:
             rank[j] += rank[precedes[:, j]].max(initial=0)
         order = np.argsort(rank, kind="stable")
         share = rng.choice((0, 0.5, 1)) if script.paraphrases else 0
-        wordings = [(script.events[i], script.paraphrases[i] if script.paraphrases else "") for i in order]
+        wordings = [(script.events[i], (script.paraphrases or script.events)[i]) for i in order]
         wordings = [pair[::-1] if rng.random() < share else pair for pair in wordings]
         return [a for a, _ in wordings], [b for _, b in wordings], precedes[np.ix_(order, order)]
 
@@ -97,9 +95,10 @@ class Sampler:
         across = np.ones((len(events), len(more)), bool)
         return events + more, others + more_others, np.block([[precedes, across], [~across.T, inner]])
 
-    def _misfits(self, script: Script, own: list[str], rng: Random) -> list[Offer]:
+    def _misfits(self, index: int, own: list[str], rng: Random) -> list[Offer]:
         """Other scenarios' events: as they are, done by this script's actors, and done to its things."""
-        style = self._styles[bool(main_subject(script.events))]
+        script = self._scripts[index]
+        style = self._styles[self._subjects[index] != ""]
         sources = [rng.choice(self._scripts), *rng.choices(style, k=3)]
         foreign = [rng.choice(other.events) for other in sources if other.scenario != script.scenario]
         texts = foreign[:2]
@@ -107,28 +106,41 @@ class Sampler:
             subject, own_predicate = split(rng.choice(own))
             predicate = split(event)[1]
             verb, thing = predicate.partition(" ")[0], own_predicate.rpartition(" ")[2]
-            rebuilt = [predicate, predicate, verb, f"{predicate.rpartition(' ')[0] or verb} {thing}"]
-            if subject and lemma(verb.lower()) not in {lemma(word) for text in own for word in words(text)}:
-                texts.append(join(subject, rng.choice(rebuilt)))
-            elif not subject:
-                texts.append(event)
+            mismatched = f"{predicate.rpartition(' ')[0] or verb} {thing}"
+            predicate = rng.choice([predicate, verb, mismatched] if subject else [predicate])
+            if not self._happens_nearby(index, predicate):
+                texts.append(join(subject, predicate))
         if script.misfits:
             texts.append(rng.choice(script.misfits))
-            if (subject := split(texts[-1]))[0] and rng.random() < 0.2:
-                texts[-1] = join(subject[0], subject[1].partition(" ")[0])
-        return [Offer(text, False) for text in texts if text not in own]
+        return [Offer(text, False, _NEW) for text in texts if text not in own]
+
+    def _happens_nearby(self, index: int, predicate: str) -> bool:
+        """Whether the script or one like it has all these words, so that the event may well belong."""
+        return any(map(lemmas(predicate).issubset, (self._bags[i] for i in (index, *self._relatives[index]))))
 
     def _borrowings(self, index: int, rng: Random) -> list[Offer]:
         """Events of similar scripts. Nobody has said where they go, so they carry a teacher's knowledge."""
-        script, offers = self._scripts[index], []
+        script, ours, relatives, offers = self._scripts[index], self._subjects[index], self._relatives[index], []
         for _ in range(self._borrowed):
-            other = self._scripts[rng.choice(self._relatives[index])]
-            event, ours = rng.choice(other.events), main_subject(script.events)
-            subject, predicate = split(event)
-            if ours and subject and subject.lower() == main_subject(other.events):
-                event = join(ours, predicate)
-            offers.append(Offer(event, True if other.scenario == script.scenario and not ours else None))
+            source = relatives[int(len(relatives) * rng.random() ** 2)]
+            other = self._scripts[source]
+            subject, predicate = split(event := rng.choice(other.events + other.extras))
+            if subject.lower() == self._subjects[source]:
+                event = retold(predicate, subject, ours)
+            offers.append(Offer(event, True if other.scenario == script.scenario and not subject else None))
         return offers
+
+
+def _variations(own: list[str], others: list[str], removed: list[int], rng: Random) -> list[Offer]:
+    """The script's events again: in other words, in the same words, and cut down to subject and verb."""
+    staying = [i for i in range(len(own)) if i not in removed]
+    varied = [i for i in staying if others[i] != own[i]]
+    again = rng.sample(varied, min(3, len(varied))) + rng.sample(staying, bool(staying) and rng.random() < 0.2)
+    offers = [Offer(others[i], True, i) for i in again]
+    subject, predicate = split(own[removed[0]])
+    if subject and rng.random() < 0.5:  # Or else a bare verb would always be a misfit.
+        offers.append(Offer(join(subject, predicate.partition(" ")[0]), True))
+    return offers
 
 
 def _excerpt(events: list[str], rng: Random) -> list[int]:
@@ -151,13 +163,18 @@ def _removal(size: int, rng: Random) -> list[int]:
     return rng.sample(range(size), min(count, size))
 
 
-def _relatives(scripts: Sequence[Script]) -> list[list[int]]:
-    """For each script, the others that share most of its rarer words."""
-    vocabulary: dict[str, int] = {}
-    bags = [{vocabulary.setdefault(lemma(w), len(vocabulary)) for e in s.events for w in words(e)} for s in scripts]
-    starts = np.cumsum([0, *map(len, bags)])
-    columns = np.array([word for bag in bags for word in bag])
-    matrix = sparse.csr_array((np.log(len(bags) / np.bincount(columns))[columns], columns, starts))
-    matrix = sparse.csr_array(matrix / np.sqrt((matrix**2).sum(1) + 1e-9)[:, None])
-    blocks = ((matrix[start : start + 512] @ matrix.T).toarray() for start in range(0, len(bags), 512))
-    return [row.tolist() for block in blocks for row in np.argsort(-block)[:, 1 : 1 + _RELATIVES]]
+def _relatives(bags: Sequence[set[str]]) -> list[list[int]]:
+    """For each script, those that share most of its rarer words; itself, if none shares any."""
+    counts = Counter(chain.from_iterable(bags))
+    rare = sorted(word for word, count in counts.items() if count <= max(_RELATIVES, len(bags) // 60))
+    column = {word: index for index, word in enumerate(rare)}
+    rows, columns = np.array(
+        [(i, column[word]) for i, bag in enumerate(bags) for word in sorted(bag) if word in column]
+    ).T
+    weights = np.log1p(len(bags) / np.bincount(columns))[columns]
+    lengths = np.sqrt(np.bincount(rows, weights**2))[rows]
+    matrix = sparse.csr_array((weights / lengths, (rows, columns)), shape=(len(bags), len(rare)))
+    shared = matrix @ matrix.T
+    spans = (slice(*ends) for ends in pairwise(shared.indptr))
+    nearest = (shared.indices[span][np.argsort(-shared.data[span])[1 : 1 + _RELATIVES]] for span in spans)
+    return [found.tolist() or [index] for index, found in enumerate(nearest)]

@@ -72,7 +72,7 @@ def _write(
 def _quantise(graph: onnx.GraphProto) -> None:
     """Multiply by the large matrices in integers."""
     matrices = {t.name: t for t in graph.initializer if t.name.endswith(".matrix") and min(t.dims) >= _LEAST_QUANTISED}
-    nodes = []
+    nodes: list[onnx.NodeProto] = []
     for node in graph.node:
         node.ClearField("name")
         nodes += _integer_product(*node.input, *node.output) if matrices.keys() & node.input[1:2] else [node]

@@ -24,20 +24,22 @@ class Answers(NamedTuple):
     restates: Tensor
     """Log-probabilities of the script event that it tells again; column 0 is none."""
     fits: Tensor
+    vectors: Tensor
 
 
 def answer(network: Network, text: Text, truth: Truth) -> Answers:
     pool = (text.nodes[:, None] == _indices(truth)[:, None]) & (text.segments >= 0)[:, None]
     mask = (text.segments[:, None] == 0) | (text.segments[:, None] == text.segments[:, :, None])
-    with torch.autocast(text.ids.device.type, torch.bfloat16, enabled=text.ids.is_cuda):
-        weights = pool / pool.sum(2, keepdim=True).clamp_min(1)
-        vectors, fits, *_ = network.encoder(text.ids, text.positions, text.features, weights, mask[:, None])
+    precision = network.encoder.norm.weight.dtype
+    features, weights = text.features.to(precision), (pool / pool.sum(2, keepdim=True).clamp_min(1)).to(precision)
+    with torch.autocast(text.ids.device.type, torch.bfloat16, text.ids.is_cuda and precision == torch.float32):
+        vectors, fits, *_ = network.encoder(text.ids, text.positions, features, weights, mask[:, None])
     link, before, same = network.head(vectors.float(), vectors.float()).unbind(3)
     inner = _inner(truth)[:, None]
     after = before.mT * inner
     restates = functional.pad(same.mT.masked_fill(~inner, _NEVER)[..., 1:], (1, 0)).log_softmax(2)
-    places = (_places(link, after, frame) for frame in (truth.in_script | truth.removed, truth.in_script))
-    return Answers(*places, after, restates, fits.float())
+    among_all, alone = (_places(link, after, frame) for frame in (truth.in_script | truth.removed, truth.in_script))
+    return Answers(among_all, alone, after, restates, fits.float(), vectors.float())
 
 
 def _indices(truth: Truth) -> Tensor:
@@ -111,3 +113,12 @@ def distilled(ours: Answers, theirs: Answers, truth: Truth) -> Tensor:
         _mean(-(theirs.restates.exp() * ours.restates).sum(2), truth.offered),
         _mean(_binary(ours.fits, theirs.fits.sigmoid()), truth.offered),
     )
+
+
+def imitation(ours: Tensor, theirs: Tensor, truth: Truth) -> Tensor:
+    """How far our vectors, projected to the teacher's width, are from its own, which say more than its answers do."""
+    present = (truth.in_script | truth.offered)[..., None]
+    count = present.sum()
+    centred = (theirs - (theirs * present).sum((0, 1)) / count) * present
+    standard = centred / (centred.square().sum((0, 1)) / count + 1e-6).sqrt()
+    return _mean((ours - standard).square().mean(2), present[..., 0])

@@ -102,7 +102,7 @@ class Encoder(nn.Module):
 
     def forward(self, ids: Tensor, positions: Tensor, features: Tensor, pool: Tensor, *context: Tensor) -> list[Tensor]:
         """Vectors, fits, then each layer's keys and values. `context` is one mask, or such keys and values."""
-        x = self.norm(self.words(ids) + self.positions(positions) + self.features(features))
+        x = self.norm(self.words(ids).type_as(features) + self.positions(positions) + self.features(features))
         x = functional.dropout(x, _DROPOUT, self.training)
         memory = []
         for index, layer in enumerate(self.layers):

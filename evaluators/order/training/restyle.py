@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
-from placeopt.evaluators.events import read_event
+from placeopt.evaluators.events import lemma, read_event
 
 _ACTORS = ("man", "woman", "person", "he", "she", "the man", "visitor", "guest", "player", "user", "john", "mary")
 _ARTICLE = re.compile(r"\b(?:the|an?|your|my|his|her|their) (?=\w)", re.IGNORECASE)
+_UNINFLECTED = ("i", "you", "we", "they")
 _IRREGULAR = {"be": "is", "have": "has"}
 
 
@@ -27,24 +28,44 @@ def main_subject(events: Sequence[str]) -> str:
     return Counter(split(event)[0].lower() for event in events).most_common(1)[0][0]
 
 
-def restyled(texts: Sequence[str], rng: Random) -> list[str]:
-    """`texts`, now and then without articles, or told of another actor."""
-    texts = list(texts)
-    subject = main_subject(texts)
-    if rng.random() < 0.15 and not subject.endswith("s") and subject not in ("i", "we", "they"):
+def restyled(texts: Sequence[str], own: int, rng: Random) -> list[str]:
+    """`texts`, of which the first `own` are a script: now and then without articles, or told of another actor."""
+    texts, subject = list(texts), main_subject(texts[:own])
+    if rng.random() < 0.2 and not subject.endswith("s") and subject not in _UNINFLECTED:
         actor = rng.choice(_ACTORS)
-        pattern = re.compile(rf"\b{re.escape(subject)}\b", re.IGNORECASE)
         if not subject:
-            texts = [_ARTICLE.sub("", _narrated(text, actor)) for text in texts]
-        elif not any(re.search(rf"\b{actor.split()[-1]}\b", text.lower()) for text in texts):
-            texts = [pattern.sub(actor, text) for text in texts]
+            texts = [text if split(text)[0] else _ARTICLE.sub("", retold(text, "", actor)) for text in texts]
+        elif actor.split()[-1] not in " ".join(texts).lower().split():
+            texts = [re.sub(rf"(?i)\b{re.escape(subject)}\b", actor, text) for text in texts]
     return [_ARTICLE.sub("", text) for text in texts] if rng.random() < 0.1 else texts
 
 
-def _narrated(instruction: str, actor: str) -> str:
-    """ "Wash the pan" becomes "man washes the pan"."""
-    verb, _, rest = instruction.lower().partition(" ")
-    if read_event(instruction).verb != verb:
-        return instruction
-    inflected = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|sh|ch|x|z|o)$", r"\1e", verb)) + "s"
-    return join(f"{actor} {_IRREGULAR.get(verb, inflected)}", rest)
+def reworded(event: str, rng: Random) -> str:
+    """An event as an instruction, told of somebody, or with articles."""
+    subject, predicate = split(event)
+    if not subject:
+        return retold(event, "", rng.choice(("you", "I", "he", "she", "the person")))
+    if rng.random() < 0.3:
+        return retold(predicate, subject, "")
+    reading, bare = read_event(event), _ARTICLE.sub("", event)
+    for noun in {reading.subject, reading.object, reading.prepositional_object} - {
+        None,
+        "he",
+        "she",
+        "it",
+        *_UNINFLECTED,
+    }:
+        bare = re.sub(rf"(?i)\b(?={re.escape(str(noun))}s?\b)", "the ", bare, count=1)
+    return bare
+
+
+def retold(predicate: str, old: str, new: str) -> str:
+    """A predicate with a new subject. Either subject may be empty: "wash pan" becomes "man washes pan", and back."""
+    verb, _, rest = predicate.lower().partition(" ")
+    if not old and read_event(predicate).verb != verb:
+        return predicate
+    if not new or new.lower() in _UNINFLECTED:
+        verb = lemma(verb)
+    elif not old:
+        verb = _IRREGULAR.get(verb) or re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|sh|ch|x|z|o)$", r"\1e", verb)) + "s"
+    return join(new, join(verb, rest))
