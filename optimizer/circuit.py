@@ -121,6 +121,8 @@ class Solver(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
         settings.absolute_gap_limit = 0
         # On this model these cost more than they save.
         settings.cp_model_presolve, settings.cp_model_probing_level, settings.symmetry_level = False, 0, 0
+        settings.add_mir_cuts = settings.add_cg_cuts = settings.add_zero_half_cuts = settings.add_rlt_cuts = False
+        settings.add_clique_cuts = settings.use_sat_inprocessing = False
 
     def on_solution_callback(self) -> None:
         self.found.append(self._circuit.placement(list(self.response_proto.solution)))

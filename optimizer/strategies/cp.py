@@ -10,7 +10,7 @@ import numpy as np
 from placeopt.optimizer.blocks import Blocks
 from placeopt.optimizer.moves import descend, offer_neighbours
 from placeopt.optimizer.params import Settings, setting
-from placeopt.optimizer.placements import Placements
+from placeopt.optimizer.pruning import choices, pruned
 from placeopt.optimizer.run import Run
 from placeopt.optimizer.strategies import greedy, local
 
@@ -57,8 +57,8 @@ def _solve(run: Run, params: Params, thread: ThreadPoolExecutor) -> bool:
     costs = run.costs
     most = costs.of(run.best) if run.best else costs.most()
     unit = most / _RESOLUTION or 1.0
-    hint = _choices(costs, run.best) if run.best else None
-    kept, complete = _pruned(run, most, hint, params.limit)
+    hint = choices(costs, run.best) if run.best else None
+    kept, complete = pruned(run, most, hint, params.limit)
     # Rounding down keeps the solver's bounds true.
     circuit = Circuit(
         Blocks(*(np.floor(block / unit) for block in kept.arrays)), run.problem.tables.pairs, hint, run.check
@@ -84,33 +84,3 @@ def _solve(run: Run, params: Params, thread: ThreadPoolExecutor) -> bool:
         return True
     run.prove()
     return False
-
-
-def _choices(costs: Blocks, placement: Placements) -> Blocks:
-    """Which links and gaps a batch of one uses."""
-    used = Blocks(*(np.zeros(block.shape, dtype=bool) for block in costs.arrays))
-    events, gaps = placement.take(0)
-    first, last = np.diff(gaps, prepend=-1) > 0, np.diff(gaps, append=costs.n + 1) > 0
-    used.empty[:] = np.bincount(gaps, minlength=costs.n + 1) == 0
-    used.enter[events, gaps], used.leave[events, gaps], used.gap[events, gaps] = first, last, True
-    used.between[events[:-1], events[1:]] = ~last[:-1]
-    return used
-
-
-def _pruned(run: Run, most: float, hint: Blocks | None, limit: int) -> tuple[Blocks, bool]:
-    """The costs, infinite for choices that are left out, and whether every placement within `most` remains."""
-    costs, k = run.costs, run.problem.k
-    empty, enter, leave, between, gap = costs.arrays
-    between = np.where(run.problem.tables.follows, between, np.inf)
-    keep = Blocks(empty <= most, enter + gap <= most, leave + gap <= most, between <= most, gap <= most)
-    complete = (keep.between.sum(axis=1) + 10) @ keep.gap.sum(axis=1) <= limit
-    if not complete:
-        width = max(int((limit / k) ** 0.5 / 4), 1)
-        for flags, table in ((keep.between, between), (keep.gap, enter + leave + gap - np.minimum(empty, most))):
-            np.put_along_axis(flags, table.argsort(axis=1, kind="stable")[:, width:], False, axis=1)
-            run.check()
-    for flags in (keep.enter, keep.leave):
-        flags &= keep.gap
-    for flags, used in zip(keep.arrays, hint.arrays if hint else (), strict=False):
-        flags |= used
-    return Blocks(*map(np.where, keep.arrays, costs.arrays, [np.inf] * 5)), bool(complete)

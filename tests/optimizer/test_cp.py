@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from placeopt.optimizer import optimize
-from tests.optimizer.cases import random_case
+from placeopt.optimizer.placements import Placements
+from placeopt.optimizer.pruning import pruned
+from placeopt.optimizer.run import Run
+from tests.optimizer.cases import random_case, small_cases
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -52,3 +55,15 @@ def test_without_a_solution_nothing_is_read_or_proved():
     case.forbidden = [(1, 2), (2, 1), (1, 0), (2, 0)]
     assert optimize(case.problem(), "cp").status == "infeasible"
     assert optimize(case.problem(), "cp", params={"work": 0}).order is None
+
+
+def test_pruning_keeps_every_optimal_placement_and_drops_many_gaps():
+    dropped = []
+    for case in (case for case in small_cases() if case.k and case.ranking):
+        run = Run(case.problem(), "cp")
+        kept, complete = pruned(run, run.costs.most() + 1, None, 10_000)
+        best = [order for order in case.orders if case.valid(order) and case.score(order) > case.ranking[0] - 1e-12]
+        assert complete
+        assert np.isfinite(kept.exact_totals(Placements.from_orders(best, case.n, case.k))).all()
+        dropped += np.isinf(kept.gap[np.isfinite(run.costs.gap)]).tolist()
+    assert np.mean(dropped) > 0.2
