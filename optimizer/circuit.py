@@ -113,7 +113,6 @@ class Solver(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
         self.found: list[Placements] = []
         self.bound = 0.0
         self._circuit, self._solver = circuit, cp_model.CpSolver()
-        self.stop = self._solver.stop_search
         settings = self._solver.parameters
         settings.catch_sigint_signal = False  # or it keeps Ctrl-C for the rest of the process, and aborts in a thread
         settings.num_workers, settings.random_seed, settings.max_deterministic_time = workers, seed % 2**31, work
@@ -126,6 +125,10 @@ class Solver(cp_model.CpSolverSolutionCallback):  # type: ignore[misc]
 
     def on_solution_callback(self) -> None:
         self.found.append(self._circuit.placement(list(self.response_proto.solution)))
+
+    def stop(self) -> None:
+        self._solver.parameters.max_deterministic_time = 0  # for a search that has not yet begun
+        self._solver.stop_search()
 
     def solve(self) -> bool:
         """Whether the search was complete. Only the callback reads values: without a solution they are garbage."""

@@ -19,7 +19,8 @@ METHODS = (
     *(*POPULATION, "random, as ga", "random, as pso", *PEERS),
 )
 _SUITES = {"sequential": ("auto", *GREEDY), "targets": POPULATION, "proofs": ("cp", "plain CP-SAT")}
-_TIE = 1e-9
+_TIE = 1e-7
+"""A model in single precision scores one order that differently in different batches."""
 _PYVRP_PER_EVENT = 0.01
 """Seconds. PyVRP never ends by itself."""
 

@@ -1,13 +1,13 @@
 """OR-Tools CP-SAT, with a quick placement as its hint and only the choices that could beat that."""
 
 import math
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 
 from placeopt.optimizer.blocks import Blocks
+from placeopt.optimizer.loading import load
 from placeopt.optimizer.moves import descend, offer_neighbours
 from placeopt.optimizer.params import Settings, setting
 from placeopt.optimizer.pruning import choices, pruned
@@ -32,55 +32,43 @@ class Params(Settings):
 
 def search(run: Run, params: Params) -> None:
     if run.problem.k > _WITHOUT_NUMBA:
-        local.search(run, local.Params(annealings=4))
+        local.improve(run, local.Params(annealings=4))
     else:
         start = greedy.construct(run, greedy.Params("regret"))
         run.offer(start)
         descend(run, start)
-    thread = ThreadPoolExecutor(1, "placeopt-cp")
-    try:
-        loading = thread.submit(import_module, "placeopt.optimizer.circuit")
-        while not wait([loading], _POLL).done:
-            run.check()
-        loading.result()
-        while _solve(run, params, thread):
-            pass
-    finally:
-        thread.shutdown(wait=False)
+    load(run, "circuit")
+    while True:
+        most = run.costs.of(run.best) if run.best else run.costs.most()
+        if not _solve(run, params, most):
+            break
+        # Rounding is in proportion to the cost to beat, so an answer far below that is solved for again.
+        if run.best is None or run.costs.of(run.best) >= most / 64:
+            run.prove()
+            break
     offer_neighbours(run)
 
 
-def _solve(run: Run, params: Params, thread: ThreadPoolExecutor) -> bool:
-    """One call of CP-SAT. Says whether its answer is so far below the cost to beat that rounding calls for another."""
+def _solve(run: Run, params: Params, most: float) -> bool:
+    """One call of CP-SAT, among placements that cost at most `most`. Says whether it searched them all."""
     from placeopt.optimizer.circuit import Circuit, Solver
 
-    costs = run.costs
-    most = costs.of(run.best) if run.best else costs.most()
     unit = most / _RESOLUTION or 1.0
-    hint = choices(costs, run.best) if run.best else None
+    hint = choices(run.costs, run.best) if run.best else None
     kept, complete = pruned(run, most, hint, params.limit)
-    # Rounding down keeps the solver's bounds true.
-    circuit = Circuit(
-        Blocks(*(np.floor(block / unit) for block in kept.arrays)), run.problem.tables.pairs, hint, run.check
-    )
+    rounded = Blocks(*(np.floor(block / unit) for block in kept.arrays))  # down, which keeps the solver's bounds true
     work = params.work if params.work is not None else math.inf if run.timed else 10.0
-    solver = Solver(circuit, run.seed, work, params.workers)
-    solving: Future[bool] = thread.submit(solver.solve)
-    try:
-        done = False
-        while not done:
-            done = bool(wait([solving], _POLL).done)
-            while solver.found:
-                run.offer(solver.found.pop(0))
-            run.tighten(costs.score(solver.bound * unit if complete else 0))
-            run.check()
-    finally:
-        while not solving.done():  # a request that comes before the search has begun is lost
+    solver = Solver(Circuit(rounded, run.problem.tables.pairs, hint, run.check), run.seed, work, params.workers)
+    with ThreadPoolExecutor(1, "placeopt-cp") as thread:
+        try:
+            solving = thread.submit(solver.solve)
+            while True:
+                done = wait([solving], _POLL).done
+                while solver.found:
+                    run.offer(solver.found.pop(0))
+                run.tighten(run.costs.score(solver.bound * unit if complete else 0))
+                if done:
+                    return solving.result() and complete
+                run.check()
+        finally:
             solver.stop()
-            wait([solving], _POLL)
-    if not (solving.result() and complete):
-        return False
-    if run.best and costs.of(run.best) < most / 64:
-        return True
-    run.prove()
-    return False

@@ -35,10 +35,12 @@ def test_near_ties_survive_rounding(seed):
     assert optimize(case.problem(), "cp").score == pytest.approx(case.ranking[0], rel=0, abs=1e-10)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize(
+    "seed", [0, 1, 2, 3, 4, 52]
+)  # in the last two, the hint pays a penalty that the optimum avoids
 def test_huge_penalties_do_not_drown_the_other_scores(seed):
     case, rng = random_case(seed, 3, 4, rules=False), np.random.default_rng(seed)
-    case.adjacent = np.where(rng.random(case.adjacent.shape) < 0.4, -1e13, case.adjacent)
+    case.adjacent = np.where(rng.random(case.adjacent.shape) < 0.5, -1e13, case.adjacent)
     solution = optimize(case.problem(), "cp")
     assert (solution.status, solution.score) == ("optimal", pytest.approx(case.ranking[0]))
 

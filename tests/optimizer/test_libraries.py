@@ -96,7 +96,4 @@ def test_ctrl_c_stops_cp_sat_itself():
     problem = random_case(1, 40, 40, rules=False).problem()
     solution = optimize(problem, "cp", params={"work": 1000}, progress=interrupt)
     assert (solution.stop_reason, solution.status) == ("interrupted", "feasible")
-    for thread in threading.enumerate():
-        if thread.name.startswith("placeopt-cp"):
-            thread.join(5)
-            assert not thread.is_alive()
+    assert not any(thread.name.startswith("placeopt-cp") for thread in threading.enumerate())
