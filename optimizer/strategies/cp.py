@@ -32,7 +32,7 @@ class Params(Settings):
 
 def search(run: Run, params: Params) -> None:
     if run.problem.k > _WITHOUT_NUMBA:
-        local.improve(run, local.Params(annealings=4))
+        local.search(run, local.Params(annealings=4))
     else:
         start = greedy.construct(run, greedy.Params("regret"))
         run.offer(start)
