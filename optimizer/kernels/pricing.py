@@ -11,6 +11,7 @@ from placeopt.optimizer.arrays import Bools, Floats, Ints
 from placeopt.optimizer.kernels.jit import COSTS, helper, kernel
 
 _EVENT, _PARENT, _LENGTH, _MEMORY, _DEAD = range(5)
+_NEIGHBOURS, _BITS, _BARRED = range(3)
 _FILED, _LOST = 1, 2
 _MOST_WORK = 10_000_000
 """Steps in one gap, and about so many in one call: some tens of milliseconds."""
@@ -18,13 +19,22 @@ _NOTHING = 1e-9
 
 
 @helper
-def _remembered(memory: int, source: int, target: int, neighbours: Ints, bits: Ints) -> int:
-    """A memory, whose bits stand for the neighbours of `source`, after a step to `target`."""
-    kept, index = bits[target, target], 0
+def _step(memory: int, source: int, target: int, memories: Ints, tolls: Floats) -> tuple[int, float]:
+    """A memory, whose bits stand for the neighbours of `source`, after a step to `target`; and its events' tolls."""
+    kept, paid, index = memories[_BITS, target, target], tolls[target], 0
     while memory >> index:
-        kept |= bits[target, neighbours[source, index]] * (memory >> index & 1)
+        event = memories[_NEIGHBOURS, source, index]
+        if memory >> index & 1 and memories[_BITS, target, event]:
+            kept, paid = kept | memories[_BITS, target, event], paid + tolls[event]
         index += 1
-    return int(kept)
+    return kept, paid
+
+
+@helper
+def _holds(label: int, event: int, labels: Ints) -> bool:
+    while label >= 0 and labels[label, _EVENT] != event:
+        label = labels[label, _PARENT]
+    return label >= 0
 
 
 @helper
@@ -56,28 +66,6 @@ def _admit(label: int, labels: Ints, costs: Floats, bucket: Ints) -> int:
 
 
 @helper
-def _shortlist(
-    enter: Floats, leave: Floats, weight: Floats, nearest: Floats, limit: float, onward: Floats, events: Ints
-) -> tuple[int, float]:
-    """Lists in `events` those that could be in a chain that costs less than `limit`.
-
-    Fills `onward` with the least that a chain can cost after each, and returns the count and the least for any chain.
-    """
-    gain, way_out, way_in = 0.0, np.inf, np.inf
-    for j in range(len(weight)):
-        onward[j] = min(weight[j] + nearest[j], 0.0)
-        gain += onward[j]
-        way_in, way_out = min(way_in, enter[j] + weight[j] - onward[j]), min(way_out, leave[j])
-    size = 0
-    for j in range(len(weight)):
-        onward[j] = gain - onward[j] + way_out
-        if min(enter[j], way_in + nearest[j]) + weight[j] + onward[j] < limit:
-            events[size] = j
-            size += 1
-    return size, way_in + gain + way_out
-
-
-@helper
 def _trace(labels: Ints, ends: Ints, end_costs: Floats, limit: float, chains: Ints) -> None:
     """Writes the cheapest paths below `limit`, each with another last event, as a length and then the events."""
     for chain in chains:
@@ -90,58 +78,63 @@ def _trace(labels: Ints, ends: Ints, end_costs: Floats, limit: float, chains: In
             chain[labels[label, _LENGTH]], label = labels[label, _EVENT], labels[label, _PARENT]
 
 
-@kernel(f"UniTuple(i8, 2)({COSTS}, f8[::1], i8[:, :, ::1], i8[::1], i8, f8[::1], b1[::1], i8[:, :, ::1])")
+@kernel(
+    f"UniTuple(i8, 2)({COSTS}, f8[::1], f8[:, ::1], f8[:, ::1], i8[:, :, ::1], i8, b1, b1[::1], i8[:, :, ::1])"
+)
 def price(
     limits: Floats,
     enter: Floats,
     leave: Floats,
     between: Floats,
     weight: Floats,
-    nearest: Floats,
+    floors: Floats,
+    onward: Floats,
+    tolls: Floats,
     memories: Ints,
-    gaps: Ints,
     width: int,
-    least: Floats,
+    chains_only: bool,
     lost: Bools,
-    chains: Ints,
+    found: Ints,
 ) -> tuple[int, int]:
-    """Seeks chains that cost less than `limits` in the first few of `gaps`. Returns how many gaps, and the work done.
+    """Seeks paths that cost less than `limits` in the first few gaps. Returns how many gaps, and the work done.
 
-    Here a row of `enter`, `leave` and `weight` is a gap. `nearest` is each event's cheapest link from another. Row i of
-    the three `memories` holds i's neighbours, the bit for each event, and the bits that bar a step to each event. An
-    event keeps at most `width` labels. `least` gets a lower bound, which is the cheapest cost or the limit unless
-    the gap has `lost` labels.
+    Except in `between` and `memories`, rows are gaps; `weight` is the cost of visiting an event. `floors`, `onward` and
+    `tolls` come from `completion`. An event keeps at most `width` labels. Unless a gap has `lost` some for that reason,
+    or to keep to true chains only, its floor is raised to the cheapest cost. No floor is left above its limit.
     """
-    k, (neighbours, bits, barred) = len(between), (memories[0], memories[1], memories[2])
+    k, g, work = len(between), 0, 0
     capacity = 8 * k * width
-    labels, costs = np.empty((capacity, 5), np.int64), np.empty(capacity)
+    labels, costs, end_costs = np.empty((capacity, 5), np.int64), np.empty(capacity), np.empty(k)
     buckets, events, ends = np.empty((k, width + 1), np.int64), np.empty(k, np.int64), np.empty(k, np.int64)
-    onward, end_costs = np.empty(k), np.empty(k)
-    done = work = 0
-    while done < len(gaps) and work < _MOST_WORK:
-        g, stop = gaps[done], work + _MOST_WORK
-        best, label, count, lost[g] = limits[g], -1, 0, False
-        size, floor = _shortlist(enter[g], leave[g], weight[g], nearest, best, onward, events)
+    while g < len(limits) and work < _MOST_WORK:
+        best, floor, stop = limits[g], min(floors[g], limits[g]), work + _MOST_WORK
+        label, count, size, lost[g] = np.int64(-1), np.int64(0), 0, False
         for j in range(k):
-            end_costs[j], buckets[j, 0] = np.inf, 0
+            end_costs[j], buckets[j, 0], events[size] = np.inf, 0, j
+            size += onward[g, j] < np.inf
         while label < count:  # label -1 is the left side of the gap
-            i, length = (labels[label, _EVENT], labels[label, _LENGTH]) if label >= 0 else (0, 0)
-            if work > stop or count + size > capacity:
+            if work > stop or count + size > capacity or best < floor - _NOTHING:  # only a cycle beats the floor
                 lost[g] = True
                 break
+            i, length, memory = np.int64(0), np.int64(0), np.int64(0)
+            if label >= 0:
+                i, length, memory = labels[label, _EVENT], labels[label, _LENGTH], labels[label, _MEMORY]
             for at in range(size if label < 0 or (length < size and not labels[label, _DEAD]) else 0):
                 j, work = events[at], work + 1
                 cost = costs[label] + between[i, j] if label >= 0 else enter[g, j]
-                if label >= 0 and (cost >= enter[g, j] or labels[label, _MEMORY] & barred[i, j]):
+                if label >= 0 and (cost >= enter[g, j] or memory & memories[_BARRED, i, j]):
                     continue
                 costs[count] = cost = cost + weight[g, j]
-                if cost + onward[j] >= best:
+                if cost + onward[g, j] >= best:
                     continue
-                memory = _remembered(labels[label, _MEMORY] if label >= 0 else 0, i, j, neighbours, bits)
+                kept, paid = _step(memory, i, j, memories, tolls[g])
+                work += 20 + buckets[j, 0]
+                if cost + onward[g, j] + paid >= best:
+                    continue
                 new = labels[count]
-                new[_EVENT], new[_PARENT], new[_LENGTH], new[_MEMORY], new[_DEAD] = j, label, length + 1, memory, 0
-                work += 10 + buckets[j, 0]
-                outcome = _admit(count, labels, costs, buckets[j])
+                new[_EVENT], new[_PARENT], new[_LENGTH], new[_MEMORY], new[_DEAD] = j, label, length + 1, kept, 0
+                refused = chains_only and _holds(label, j, labels)
+                outcome = _LOST if refused else _admit(count, labels, costs, buckets[j])
                 lost[g] |= outcome >= _LOST
                 if outcome & _FILED:
                     if cost + leave[g, j] < end_costs[j]:
@@ -149,7 +142,7 @@ def price(
                         best = min(best, end_costs[j])
                     count += 1
             label += 1
-        least[g] = min(floor, best) if lost[g] else best
-        _trace(labels, ends, end_costs, limits[g], chains[g])
-        done, work = done + 1, work + 8 * k
-    return done, work
+        floors[g] = floor if lost[g] else max(floor, best)
+        _trace(labels, ends, end_costs, limits[g], found[g])
+        g += 1
+    return g, work

@@ -55,7 +55,10 @@ class Flows:
         return Placements(order, gaps[order]).take(None)
 
     def children(self, tables: RuleTables, decisions: Decisions) -> list[Decisions] | None:
-        """Branches that between them hold all valid placements but this solution. None if it is valid itself."""
+        """Branches that between them hold all valid placements, and in which the solution changes if it is not one.
+
+        None if there is nothing left to decide.
+        """
         splits = {}
         for kind, flow in (("gap", self.gaps.cumsum(axis=1)), ("link", self.links)):
             evenness = np.minimum(flow, 1 - flow).round(5)
@@ -66,8 +69,9 @@ class Flows:
         events, gaps = self.rounded().take(0)
         rank = events.argsort()
         late = [(rank[j], rank[i]) for i, j in tables.pairs.tolist() if rank[i] > rank[j]]
-        if not late:
-            return None
+        if not late:  # it is valid, but the bound has fallen short: pricing gets easier as links are decided
+            steps = (Split("link", *link) for link in np.argwhere(self.links > 0.5).tolist())
+            return next((_either(decisions, step) for step in steps if (step, True) not in decisions), None)
         start, end = min(late, key=lambda pair: (gaps[pair[0]] == gaps[pair[1]], pair[1] - pair[0]))
         if gaps[start] < gaps[end]:
             return _either(decisions, Split("gap", int(events[start]), int(gaps[start])))

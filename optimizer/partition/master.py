@@ -82,8 +82,11 @@ class Master:
             self._table, self._links = np.hstack((self._table, np.transpose(self._links))), []
         return self._table
 
-    def keep_only(self, keep: Bools) -> None:
-        """Closes the other columns until the next call."""
+    def restrict(self, allowed: Bools, links: Bools) -> None:
+        """Closes the columns that use any other gap or link, until the next call."""
+        column, gap, source, target = self.links
+        permitted = links[source, target] & np.pad(allowed, ((0, 1), (0, 0)), constant_values=True)[target, gap]
+        keep = np.bincount(column[~permitted], minlength=len(self.columns)) == 0
         was_open = np.append(self._open, np.ones(len(keep) - len(self._open), dtype=bool))
         for index in np.flatnonzero(keep != was_open).tolist():
             self._variables[self.columns[index]].SetUb(np.inf if keep[index] else 0)

@@ -5,16 +5,15 @@ import numpy as np
 from placeopt.optimizer.arrays import Bools, Ints
 
 _CLOSEST = 6
-LEARN = 99
 
 
 class Memories:
-    """Which events each event lets a path remember. It starts with the closest and learns from faulty paths."""
+    """Which events each event lets a path remember: at first the closest, and then those that faulty paths call for."""
 
     def __init__(self, closest: Ints, before: Bools, most: int) -> None:
         k = len(closest)
         self.tables = np.zeros((3, k, k), dtype=np.int64)
-        """As `price` takes them."""
+        """For each event: its neighbours, the bit for each event, and the bits that bar a step to each event."""
         self._clash = before.T | np.eye(k, dtype=bool)
         self._sizes, self._most = [0] * k, most
         for event, others in enumerate(closest[:, :_CLOSEST].tolist()):
@@ -30,20 +29,15 @@ class Memories:
         self._sizes[event] += 1
         return True
 
-    def faults(self, chain: tuple[int, ...]) -> Bools:
-        """(length, length): where an event returns later in a chain, or is followed by one that should precede it."""
-        events = np.array(chain)
-        return np.triu(self._clash[events[:, None], events], 1)
+    def fault(self, path: tuple[int, ...]) -> tuple[int, ...]:
+        """The shortest stretch after which a path returns to its first event, or goes to one that should precede it."""
+        events = np.array(path)
+        starts, ends = np.triu(self._clash[events[:, None], events], 1).nonzero()
+        if not len(starts):
+            return ()
+        shortest = (ends - starts).argmin()
+        return path[starts[shortest] : ends[shortest]]
 
-    def learn(self, chain: tuple[int, ...]) -> bool:
-        """Makes room to notice a chain's faults, shortest first, and says whether anything changed."""
-        faults = self.faults(chain)
-        stretches = [chain[start : faults[start].argmax()] for start in np.flatnonzero(faults.any(axis=1))]
-        stretches = sorted(stretches, key=len)[:LEARN]
-        return sum(self._remember(event, stretch[0]) for stretch in stretches for event in stretch) > 0
-
-    def notices(self, chain: tuple[int, ...]) -> bool:
-        """Whether pricing could no longer find this chain."""
-        events = np.array(chain)
-        forgotten = np.triu(self.tables[1, events, events[:, None]] == 0).cumsum(axis=1)
-        return bool((self.faults(chain)[:, 1:] & (forgotten[:, :-1] == 0)).any())
+    def learn(self, fault: tuple[int, ...]) -> bool:
+        """Remembers enough to bar a fault, as far as there is room, and says whether anything changed."""
+        return sum(self._remember(event, fault[0]) for event in fault) > 0
