@@ -78,9 +78,7 @@ def _trace(labels: Ints, ends: Ints, end_costs: Floats, limit: float, chains: In
             chain[labels[label, _LENGTH]], label = labels[label, _EVENT], labels[label, _PARENT]
 
 
-@kernel(
-    f"UniTuple(i8, 2)({COSTS}, f8[::1], f8[:, ::1], f8[:, ::1], i8[:, :, ::1], i8, b1, b1[::1], i8[:, :, ::1])"
-)
+@kernel(f"UniTuple(i8, 2)({COSTS}, f8[::1], f8[:, ::1], f8[:, ::1], i8[:, :, ::1], i8, b1, b1[::1], i8[:, :, ::1])")
 def price(
     limits: Floats,
     enter: Floats,

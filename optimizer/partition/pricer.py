@@ -49,7 +49,9 @@ class Pricer:
         found = np.empty((len(gaps), _PATHS, k + 1), dtype=np.int64)
         while done < len(gaps):
             rows = slice(done, done + _BATCH // k**2 + 1)
-            enter, leave, inside = (table.take(gaps[rows], axis=0) for table in (self._enter, self._leave, self._inside))
+            enter, leave, inside = (
+                table.take(gaps[rows], axis=0) for table in (self._enter, self._leave, self._inside)
+            )
             costs = limits[rows], enter, leave, self._between, inside - solution.event_duals
             bounds = floors[rows], np.empty_like(enter), np.zeros_like(enter)
             work += 30_000 + bound_chains(*costs, self._nearest, thorough, *bounds)
