@@ -14,7 +14,7 @@ from placeopt.optimizer.placements import Placements
 from placeopt.optimizer.run import Run
 from placeopt.optimizer.strategies import local
 
-_POLISH_EVERY = 10
+_POLISH_EVERY, _POLISH_ROUNDS = 10, 30
 _REMEMBERED = 4_000_000
 """About the most keys that are kept with their placements' scores."""
 _WORK = 60_000_000
@@ -56,7 +56,7 @@ class Judge:
         faults = self._faults(placements, keys)
         best = np.lexsort(faults.T[::-1])[:1]
         if self._polish and self._generation % _POLISH_EVERY == 0 and not np.array_equal(keys[best], self._polished):
-            polished = local.polish(self.run, placements.take(best))
+            polished = local.polish(self.run, placements.take(best), _POLISH_ROUNDS)
             keys[best] = self._polished = encode(polished)
             faults[best] = self._faults(polished, self._polished)
         least = faults[best[0]].tolist()
@@ -83,7 +83,7 @@ def evolve(run: Run, params: PopulationParams, method: Callable[[Judge, Floats],
     n, k = run.problem.n, run.problem.k
     moves = k * (n + k)
     size = params.population or min(16 + moves, 100)
-    stall = params.stall or 2 + min(6 * moves // size, 150)
+    stall = params.stall or 2 + min(6 * moves // size, 2 * _POLISH_EVERY if params.polish else 150)
     patience = params.patience if params.patience is not None else k * (k - 1) if run.timed else min(k - 1, 6)
     each = 30 + (k if isinstance(run.problem.fitness, Additive) else n + k)
     left = params.generations or (math.inf if run.timed else _WORK // (size * each) + 1)

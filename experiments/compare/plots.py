@@ -33,19 +33,25 @@ def draw(rows: Sequence[Row], folder: Path) -> None:
     """Writes accuracy.png, runtime.png and gap.png."""
     scripts = grouped((row for row in rows if row.suite == "scripts"), "evaluator")
     ranges = {
-        f"{name}, k from {least} to {most}": within
-        for least, most in ((1, 5), (10, 100))
+        f"{name}, k from {within[0].k} to {within[-1].k}": _unrefused(within)
+        for small in (True, False)
         for name, group in scripts.items()
-        if (within := [row for row in group if least <= row.k <= most])
+        if (within := [row for row in group if (row.k < 10) == small])
     }
     largest = {}
     for name, group in scripts.items():
         k = max(row.k for row in group if row.k <= 50)
         largest[f"{name}, k = {k}"] = grouped(group, "k")[k]
     columns = len(scripts)
-    _figure(ranges, columns, _accuracy, "mean runtime, ms", "optimum or best known reached, %", folder / "accuracy.png")
+    _figure(ranges, columns, _accuracy, "runtime, ms", "optimum or best known reached, %", folder / "accuracy.png")
     _figure(scripts, columns, _runtime, "new events, k", "median runtime, ms", folder / "runtime.png")
     _figure(largest, columns, _gap, "ms", f"mean gap, % ({_NO_GAP} or less is drawn as that)", folder / "gap.png")
+
+
+def _unrefused(rows: list[Row]) -> list[Row]:
+    """The rows of the methods that took every case."""
+    cases = len(grouped(rows, "case"))
+    return [row for runs in grouped(rows, "method").values() if len(runs) == cases for row in runs]
 
 
 def _figure(
@@ -62,6 +68,8 @@ def _figure(
     for index, (title, rows) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(height, columns, index, title=title, xlabel=across, xscale="log")
         axes.grid(alpha=0.25)
+        axes.tick_params(which="minor", labelbottom=False, labelleft=False)
+        axes.xaxis.set_major_formatter("{x:,g}")
         for method, runs in grouped(rows, "method").items():
             plot(axes, runs, _style(method))
             handles[method] = axes.lines[-1]
@@ -79,7 +87,7 @@ def _style(method: str) -> dict[str, Any]:
 
 
 def _accuracy(axes: Axes, runs: list[Row], style: dict[str, Any]) -> None:
-    """Each k counts equally. A method that refused some of the cases is judged on the others."""
+    """Each k counts equally."""
     sizes = grouped(runs, "k").values()
     runtime = np.mean([milliseconds(size) for size in sizes])
     reached = np.mean([percent(row.reached for row in size) for size in sizes])
@@ -92,7 +100,6 @@ def _runtime(axes: Axes, runs: list[Row], style: dict[str, Any]) -> None:
     sizes = grouped(runs, "k")
     axes.plot(list(sizes), list(map(milliseconds, sizes.values())), **style)
     axes.set_yscale("log")
-    axes.xaxis.set_major_formatter("{x:g}")
 
 
 def _gap(axes: Axes, runs: list[Row], style: dict[str, Any]) -> None:
