@@ -19,6 +19,8 @@ _REMEMBERED = 4_000_000
 """About the most keys that are kept with their placements' scores."""
 _WORK = 60_000_000
 """About the most events that are scored without a time limit."""
+_OVERHEAD = 30
+"""Handling an individual costs about as much as scoring so many events."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +82,14 @@ class Judge:
 
 def evolve(run: Run, params: PopulationParams, method: Callable[[Judge, Floats], Iterator[None]]) -> None:
     """Runs `method`, which takes random keys and yields after each generation, from one fresh start after another."""
-    n, k = run.problem.n, run.problem.k
+    n, k, additive = run.problem.n, run.problem.k, isinstance(run.problem.fitness, Additive)
     moves = k * (n + k)
     size = params.population or min(16 + moves, 100)
-    stall = params.stall or 2 + min(6 * moves // size, 2 * _POLISH_EVERY if params.polish else 150)
-    patience = params.patience if params.patience is not None else k * (k - 1) if run.timed else min(k - 1, 6)
-    each = 30 + (k if isinstance(run.problem.fitness, Additive) else n + k)
-    left = params.generations or (math.inf if run.timed else _WORK // (size * each) + 1)
+    # An additive polish leaves little for the generations after it to find.
+    stall = params.stall or 2 + min(6 * moves // size, 2 * _POLISH_EVERY if params.polish and additive else 150)
+    patience = params.patience if params.patience is not None else k * k if run.timed else min(k + 1, 6)
+    work = size * (_OVERHEAD + (k if additive else n + k))
+    left = params.generations or (math.inf if run.timed else _WORK // work + 1)
     judge, idle = Judge(run, params.polish), -1
     while idle < patience and left:
         keys, score = judge.keys.random(size), run.score

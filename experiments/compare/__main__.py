@@ -1,6 +1,7 @@
 """Compare the strategies and two general solvers. A run that was stopped goes on when it is started again."""
 
 import csv
+import gc
 import hashlib
 import io
 import json
@@ -62,16 +63,20 @@ def run(todo: Sequence[cases.Case], journal: Path) -> list[Row]:
         for number, case in enumerate(todo):
             bar.set_description(f"{case.suite}, {case.evaluator}", refresh=False)
             if number not in done:
+                gc.collect()
+                gc.freeze()  # or some method would pay for a sweep over all earlier results
                 done[number] = measure(number, case)
                 print("\n" + json.dumps([number, done[number]]), end="", file=file, flush=True)
             bar.update()
+    gc.unfreeze()
     return [row for number in range(len(todo)) for row in done[number]]
 
 
 def as_csv(rows: Sequence[Row]) -> str:
     """All but the traces."""
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(row[:-1] for row in (Row._fields, *rows))
+    cells = ([f"{cell:.9g}" if isinstance(cell, float) else cell for cell in row[:-1]] for row in (Row._fields, *rows))
+    csv.writer(text, lineterminator="\n").writerows(cells)
     return text.getvalue()
 
 
@@ -79,7 +84,7 @@ def as_csv(rows: Sequence[Row]) -> str:
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Default: the paper's.")
 @click.option("--scripts", "own", type=_FILE, help="Run on these scripts alone.")
 @click.option("--vectors", type=_FILE, help="Word vectors for glove. Default: those in the data.")
-@click.option("--quick", is_flag=True, help="Fewer cases and shorter limits: a minute, not twelve.")
+@click.option("--quick", is_flag=True, help="Fewer cases and shorter limits: under a minute, not eleven.")
 @click.option("--output", type=click.Path(file_okay=False, path_type=Path), help="Default: in experiments/results.")
 def main(data: Path | None, own: Path | None, vectors: Path | None, quick: bool, output: Path | None) -> None:
     plan = cases.QUICK if quick else cases.FULL

@@ -34,11 +34,11 @@ class Plan(NamedTuple):
 
 FULL = Plan(
     paper_step=1,
-    scripts={1: 40, 2: 40, 3: 30, 5: 12, 10: 4, 20: 3, 50: 3, 100: 3},
-    whole_sequence={1: 20, 2: 20, 3: 10, 5: 4, 10: 3, 20: 3},
+    scripts={1: 40, 2: 40, 3: 30, 5: 12, 10: 5, 20: 4, 50: 4, 100: 4},
+    whole_sequence={1: 20, 2: 20, 3: 10, 5: 4, 10: 5, 20: 3},
     sequential={2: 300, 3: 300, 5: 200, 10: 100},
     targets=100,
-    proofs=10,
+    proofs=15,
     atsp_step=1,
     atsp_seeds=2,
     limit=1.0,

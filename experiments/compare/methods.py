@@ -45,7 +45,7 @@ class Row(NamedTuple):
     proved: bool
     reached: bool
     gap: float
-    """Percent of the way from `best` down to the mean of random placements; 100 without a placement."""
+    """Percent of the way from `best` down to the mean of random placements. At most 100, as without a placement."""
     right: bool | None
     trace: list[tuple[float, float]]
     """(seconds, gap) at each improvement. A peer shows only its end."""
@@ -71,12 +71,12 @@ def measure(number: int, case: Case) -> list[Row]:
     solutions = [solution for solution, _ in outcomes.values()]
     best = max([known, *(solution.score for solution in solutions if solution.score is not None)])
     proved = reference is None or any(solution.status == "optimal" for solution in (reference, *solutions))
-    keys = Keys(Run(problem, "random"))
-    chance = float(problem.fitness.totals(keys.decode(keys.random(100))).mean())
-    spread = max(best - chance, _TIE * abs(best), 1e-300)
+    spread = max(best - _chance(problem), 1e-300)
 
     def gap(score: float | None) -> float:
-        return 100 if score is None else 0 if math.isclose(score, best, rel_tol=_TIE) else 100 * (best - score) / spread
+        if score is None:
+            return 100
+        return 0 if math.isclose(score, best, rel_tol=_TIE) else 100 * min((best - score) / spread, 1)
 
     return [
         Row(
@@ -89,6 +89,14 @@ def measure(number: int, case: Case) -> list[Row]:
         )
         for method, (found, trace) in outcomes.items()
     ]
+
+
+def _chance(problem: Problem) -> float:
+    """The mean score of random placements: of those that break no rule, if there are any."""
+    run = Run(problem, "random")
+    keys = Keys(run)
+    scores, broken = run.evaluate(keys.decode(keys.random(200)))
+    return float(scores[broken == broken.min()].mean())
 
 
 Outcome = tuple[Solution, list[tuple[float, float]]]

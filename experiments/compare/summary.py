@@ -17,7 +17,7 @@ _LEGEND = """# Strategies compared
 - **evaluations**: the median number of placements scored, whole or partial; for `dp`, states.
 - **optimum %**: how often the score is the proved optimum or, in a case that nobody proved, the best known.
 - **proved %**: how often the method itself proved that.
-- **gap %**: the mean loss of score, where 0 is the optimum and 100 a random placement, or none at all.
+- **gap %**: the mean loss of score, where 0 is the optimum and 100 an average random placement, a worse one or none.
 - **right %**: exact placement, which is how often the script that the events were taken from is restored.
 
 An empty cell means that the method refuses the problem.
@@ -137,5 +137,5 @@ def _sequential(rows: Sequence[Row]) -> str:
         cells += [_figure(_MEASURES["right %"](best)), f"{fmean(gains):+.1f} ± {margin:.1f}"]
         lines.append(["paper" if suite == "paper" else "scripts", evaluator, k, len(best), *cells])
     header = ["", "evaluator", "k", "cases", "optimum %", "gap %", "right %", "right % at the optimum"]
-    title = "One event at a time: in random order / best fit first / by regret"
-    return table(title, [*header, "fit's gain in optimum %, with its 95% interval"], lines)
+    text = table("One event at a time", [*header, "fit's gain in optimum %, with its 95% interval"], lines)
+    return f"{text}\nThree figures in a cell are for a random order, the best fit first, and regret.\n"
