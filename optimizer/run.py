@@ -15,7 +15,6 @@ from placeopt.optimizer.problem import Problem
 from placeopt.optimizer.solution import Progress
 
 _REPORT_EVERY = 0.1
-_SLICE_SECONDS = 0.005
 _SLICE_CELLS = 1 << 20
 
 
@@ -47,7 +46,7 @@ class Run:
         """Counted by `evaluate`. A strategy that scores placements by itself adds to it."""
         self._progress = progress
         self._started = self._reported = perf_counter()
-        self._slice = 1
+        self._rate = 0.0
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -109,8 +108,7 @@ class Run:
             began = perf_counter()
             scores[rows], broken[rows] = self.offer(placements.take(rows))
             done = min(rows.stop, size)
-            fitting = _SLICE_SECONDS * (done - rows.start) / max(perf_counter() - began, 1e-9)
-            self._slice = max(int(fitting), 2 * self._slice if fitting >= 1 and self._slice < 16 else 1)
+            self._rate = (done - rows.start) / max(perf_counter() - began, 1e-9)
             self.check()
         return scores, broken
 
@@ -119,7 +117,7 @@ class Run:
         if isinstance(self.problem.fitness, Additive):
             return _SLICE_CELLS // (8 * self.problem.k + 1)
         most = _SLICE_CELLS // (self.problem.n + self.problem.k + 1)
-        return min(self._slice, most) if self.timed else most
+        return int(min(self._rate * (0.01 + 0.03 * self.time_limit) + 1, most)) if self.timed else most
 
     def offer(self, placements: Placements) -> tuple[Floats, Ints]:
         """`evaluate` for a small batch, without a look at the clock: for last results, on the way out."""

@@ -1,7 +1,7 @@
 """Ruin and recreate under simulated annealing, after Christiaens and Vanden Berghe's string removals.
 
-A placement is a (2, k) array: its events and their gaps. Strings of related events are taken out and put back at the
-cheapest slots, either event by event or whole and in the better direction, which is what moves or reverses a chain.
+A placement is a (2, k) array: its events and their gaps. Related events are taken out, alone or with a string of their
+chain. Each piece goes back whole to its cheapest slot, in the better direction, which is what moves or reverses a chain.
 """
 
 import numpy as np
@@ -11,14 +11,11 @@ from placeopt.optimizer.kernels.jit import COSTS, helper, kernel
 
 Tables = tuple[Floats, Floats, Floats, Floats, Floats]
 
-_MOST_PIECES = 12
-_LONGEST_STRING = 8
+_MOST_PIECES = 10
 _GAPS_TRIED = 12
-# Chances: that a related event stays in, that a string stays whole, and how a whole one is chosen.
-_SPARED = 0.1
-_WHOLE = 0.7
-_LOOSE = 0.7
-_TURNED = 0.3
+# The chances that a related event stays in, that it takes a string with it, that the string is chosen for turning
+# round, and that a piece is joined to another.
+_SPARED, _STRING, _TURNED, _JOINED = 0.1, 0.5, 0.3, 0.3
 _BLINK = 0.04
 """The chance of overlooking a better slot, without which the same ruin would always be mended the same way."""
 
@@ -78,17 +75,6 @@ def _loose_string(tables: Tables, current: Ints, taken: Ints, at: int, state: In
 
 
 @helper
-def _random_string(current: Ints, taken: Ints, at: int, one_gap: bool, state: Ints) -> tuple[int, int]:
-    """A few ranks in a row around a given one."""
-    first, last, g = at, at, current[1, at]
-    for _ in range(_below(state, _LONGEST_STRING)):
-        end = first - 1 if _random(state) < 0.5 else last + 1
-        if 0 <= end < current.shape[1] and not taken[end] and (current[1, end] == g or not one_gap):
-            first, last = min(first, end), max(last, end)
-    return first, last
-
-
-@helper
 def _ruin(tables: Tables, current: Ints, related: Ints, rank: Ints, taken: Ints, pieces: Ints, state: Ints) -> int:
     """Marks the ranks to take out in `taken`, lists them as (first, last) in shuffled `pieces`, and counts those."""
     k = current.shape[1]
@@ -100,33 +86,49 @@ def _ruin(tables: Tables, current: Ints, related: Ints, rank: Ints, taken: Ints,
             break
         if taken[rank[event]] or _random(state) < _SPARED:
             continue
-        whole = _random(state) < _WHOLE
-        if whole and _random(state) < _LOOSE:
-            first, last = _loose_string(tables, current, taken, rank[event], state)
-        else:
-            first, last = _random_string(current, taken, rank[event], whole, state)
+        first = last = rank[event]
+        if _random(state) < _STRING:
+            first, last = _loose_string(tables, current, taken, first, state)
         for at in range(first, last + 1):
             taken[at] = 1
-            if at == first or not whole:
-                other = _below(state, count + 1)
-                pieces[count, 0], pieces[count, 1] = pieces[other, 0], pieces[other, 1]
-                pieces[other, 0], pieces[other, 1] = at, last if whole else at
-                count += 1
+        other = _below(state, count + 1)
+        pieces[count, 0], pieces[count, 1] = pieces[other, 0], pieces[other, 1]
+        pieces[other, 0], pieces[other, 1], count = first, last, count + 1
     return count
+
+
+@helper
+def _next_piece(between: Floats, current: Ints, pieces: Ints, count: int, loose: Ints, state: Ints) -> tuple[int, int]:
+    """Moves the last of `count` pieces to `loose`, perhaps with others that follow it well. Returns both new lengths.
+
+    Events that are good only together would never meet if each went to its own best slot.
+    """
+    chosen, size = count - 1, 0
+    while chosen >= 0:
+        for at in range(pieces[chosen, 0], pieces[chosen, 1] + 1):
+            loose[size], size = current[0, at], size + 1
+        count -= 1
+        pieces[chosen, 0], pieces[chosen, 1], chosen, least = pieces[count, 0], pieces[count, 1], -1, np.inf
+        for other in range(count if _random(state) < _JOINED else 0):
+            if between[loose[size - 1], current[0, pieces[other, 0]]] < least:
+                chosen, least = other, between[loose[size - 1], current[0, pieces[other, 0]]]
+    return count, size
 
 
 @helper
 def _window(before: Bools, piece: Ints, work: Ints, placed: int) -> tuple[int, int, bool]:
     """The lowest and highest rank that the order rules leave for a piece, and whether they let it be reversed."""
     low, high, reversible = 0, placed, True
-    for event in piece:
+    for member in range(len(piece)):
+        event = piece[member]
         for at in range(placed):
             if before[work[0, at], event]:
                 low = max(low, at + 1)
             if before[event, work[0, at]]:
                 high = min(high, at)
-        for other in piece:
-            reversible &= not before[event, other]
+        for later in piece[member + 1 :]:
+            reversible &= not before[event, later]
+            high = -1 if before[later, event] else high
     return low, high, reversible
 
 
@@ -238,15 +240,14 @@ def anneal(
     for heat in heats:
         count, placed = _ruin(tables, current, related, rank, taken, pieces, state), np.int64(0)
         for at in range(k):
-            loose[at] = current[0, at]
             if not taken[at]:
                 work[0, placed], work[1, placed], used[current[1, at]] = current[0, at], current[1, at], 1
                 placed += 1
-        for index in range(count):
-            piece = loose[pieces[index, 0] : pieces[index, 1] + 1]
-            if not _insert(tables, before, liked, piece, work, placed, used, state):
+        while count:
+            count, size = _next_piece(between, current, pieces, count, loose, state)
+            if not _insert(tables, before, liked, loose[:size], work, placed, used, state):
                 break
-            placed += len(piece)
+            placed += size
         for at in range(placed):
             used[work[1, at]] = 0
         if placed < k:

@@ -35,19 +35,19 @@ class Pricer:
 
     def __init__(self, run: Run, costs: Blocks, memories: Memories, allowed: Bools, links: Bools) -> None:
         self._run, self._memories, self._empty = run, memories, costs.empty
-        self._enter = np.where(links[-1, :-1], costs.enter.T, np.inf)
-        self._leave = np.where(links[:-1, -1], costs.leave.T, np.inf)
+        self._enter = np.where(links[-1, :-1], costs.enter.T, np.inf).copy()
+        self._leave = np.where(links[:-1, -1], costs.leave.T, np.inf).copy()
         self._between = np.where(links[:-1, :-1], costs.between, np.inf)
-        self._inside = np.where(allowed, costs.gap, np.inf).T
+        self._inside = np.where(allowed, costs.gap, np.inf).T.copy()
         self._nearest = self._between.min(axis=0)
 
     def search(self, solution: Relaxed, gaps: Ints, thorough: bool) -> Priced:
-        """A quick search finds true chains only. A thorough one bounds tightly, but its paths may have cycles."""
+        """A quick search finds true chains, until it has plenty. A thorough one bounds tightly, but may find cycles."""
         k, done, work = len(self._between), 0, 0
         limits = (self._empty + solution.gap_duals)[gaps]
-        floors, lost = np.empty(len(gaps)), np.empty(len(gaps), dtype=bool)
-        found = np.empty((len(gaps), _PATHS, k + 1), dtype=np.int64)
-        while done < len(gaps):
+        floors, lost = np.full(len(gaps), -np.inf), np.ones(len(gaps), dtype=bool)
+        found = np.zeros((len(gaps), _PATHS, k + 1), dtype=np.int64)
+        while done < len(gaps) and (thorough or np.count_nonzero(found[:done, 0, 0]) < k):
             rows = slice(done, done + _BATCH // k**2 + 1)
             enter, leave, inside = (
                 table.take(gaps[rows], axis=0) for table in (self._enter, self._leave, self._inside)

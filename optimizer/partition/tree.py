@@ -18,8 +18,8 @@ _TOLERANCE = 1e-7
 """A proof leaves room for this much, where an event costs about 1."""
 _ROUNDS, _HEAT = 10, 0.3
 """The annealing from each branch's rounded solution."""
-_STEPS_PER_ROUND = 15_000
-"""One round of annealing is due for so many steps of bounding, which gives it about a fifth of the time."""
+_STEPS_PER_ROUND = 300
+"""For each event. So much bounding earns a round of annealing, which then has about a fifth of the time."""
 
 
 class Tree:
@@ -75,7 +75,7 @@ class Tree:
             return math.inf, None
         cutoff, last = self.cutoff, None
         for found, solution in self.relaxation.bounds(allowed, links, prices, cutoff):
-            if self.relaxation.work > _STEPS_PER_ROUND * self.annealer.rounds:
+            if self.relaxation.work > _STEPS_PER_ROUND * self.run.problem.k * self.annealer.rounds:
                 self.annealer.again()
                 cutoff = self.cutoff
             if found > bound:

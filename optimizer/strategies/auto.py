@@ -12,7 +12,7 @@ from placeopt.optimizer.strategies import dp, exhaustive
 
 _QUICK_STATES = 2_500_000
 """Up to here `dp` is about as quick as `columns` is once loaded, and it loads nothing."""
-_STATES_A_SECOND = 30_000_000
+_STATES_A_SECOND = 20_000_000
 _FEW_GAPS = 3
 """With so few, the problem is nearly a travelling salesman's, whose long chains suit `cp` better than `columns`."""
 _FEW_PLACEMENTS = 100_000

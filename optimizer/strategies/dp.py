@@ -21,8 +21,6 @@ _CHUNK = 1 << 15
 """States worked on at a time, few enough to stay in the processor's cache."""
 INSTANT = 200_000
 """Up to this many states take a few milliseconds: the clock is not watched, and no fallback is needed."""
-_OVERHEAD = 4
-"""The lattice costs about as much as this many gaps."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,8 @@ def solve_within(run: Run, states: int) -> bool:
             greedy.search(run, greedy.Params())
         run.check()
 
-    layers = lattice(run.problem.tables.before, states // (gaps + _OVERHEAD), watch)
+    # Each way into a set has a state for each gap, and takes about k more to find.
+    layers = lattice(run.problem.tables.before, states // (gaps + run.problem.k), watch)
     if layers is None:
         return False
     size = gaps * sum(layer.last.size for layer in layers)

@@ -22,7 +22,7 @@ class Params(Settings):
 
 
 def search(run: Run, params: Params) -> None:
-    run.offer(construct(run, params))
+    run.evaluate(construct(run, params))
 
 
 def construct(run: Run, params: Params) -> Placements:

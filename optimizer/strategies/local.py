@@ -6,7 +6,7 @@ import numpy as np
 
 from placeopt.optimizer.annealing import Annealer
 from placeopt.optimizer.fitness import Additive
-from placeopt.optimizer.loading import is_loaded
+from placeopt.optimizer.loading import load
 from placeopt.optimizer.moves import descend, offer_neighbours
 from placeopt.optimizer.params import Settings, setting
 from placeopt.optimizer.placements import Placements
@@ -41,7 +41,7 @@ def begin(run: Run, rounds: int = Params.rounds, heat: float = Params.heat) -> A
     """Finds a first placement without the kernel, which may not be ready before the time is up."""
     start = greedy.construct(run, greedy.Params())
     run.evaluate(start)
-    if run.timed and not is_loaded("kernels.ruin"):
+    if not load(run, "kernels.ruin", until=0.7 * run.time_limit):
         start = descend(run, start)
     return Annealer(run, run.start or start, rounds, heat)
 
