@@ -42,7 +42,7 @@ def draw_texts(scripts: Sequence[Script], n: int, k: int, seed: int) -> tuple[li
         script += source.events
         titles.add(source.title)
         used += 1
-    offers = defaultdict(list)
+    offers: dict[bool, list[str]] = defaultdict(list)
     for source in shuffled[used:] or shuffled:
         offers[source.title in titles] += source.events
     events = [offers[related][index] for related in (True, False) for index in rng.permutation(len(offers[related]))]

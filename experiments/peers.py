@@ -9,7 +9,7 @@ import pyvrp
 from ortools.sat.python import cp_model
 
 from placeopt.optimizer import Additive, PlaceoptError, Problem, Solution, Status
-from placeopt.optimizer.arrays import Ints
+from placeopt.optimizer.arrays import Bools
 from placeopt.optimizer.blocks import Blocks
 
 _RESOLUTION = 1e6
@@ -42,7 +42,7 @@ def plain_cpsat(problem: Problem, time_limit: float, seed: int = 0) -> Solution:
     for i, j in product(range(k), range(k)):
         if i != j and not banned.between[i, j]:
             model.add(gap[i] == gap[j]).only_enforce_if(arc(n + i, n + j, fitness.between[i, j]))
-    for j in np.flatnonzero(fitness.gap.any(axis=1)):
+    for j in np.flatnonzero(fitness.gap.any(axis=1)).tolist():
         inside = [model.new_bool_var("") for _ in range(n + 1)]
         model.add_map_domain(gap[j], inside)
         terms.append(cp_model.LinearExpr.weighted_sum(inside, fitness.gap[j].tolist()))
@@ -63,7 +63,7 @@ def plain_cpsat(problem: Problem, time_limit: float, seed: int = 0) -> Solution:
     return _solution(problem, "plain CP-SAT", order, outcome in (cp_model.OPTIMAL, cp_model.INFEASIBLE), started)
 
 
-def _domain(allowed: Ints) -> cp_model.Domain:
+def _domain(allowed: Bools) -> cp_model.Domain:
     return cp_model.Domain.from_values(np.flatnonzero(allowed).tolist())
 
 

@@ -82,7 +82,7 @@ class Annealer:
 
 
 def _merged(costs: Blocks, first: Placements, second: Placements) -> Placements:
-    """Two batches of one differ in groups of gaps that trade events only among themselves: the cheaper of each group."""
+    """Two batches of one differ in groups of gaps that trade events among themselves: the cheaper of each group."""
     both = Placements(*np.concatenate((first, second), axis=1))
     homes = np.take_along_axis(both.gaps, both.events.argsort(axis=1), axis=1)
     group = np.arange(costs.n + 1)

@@ -63,7 +63,7 @@ def closest(costs: Blocks) -> Ints:
     visiting = costs.gap[:, costs.gap.argmin(axis=1)]
     distance = costs.between + costs.between.T + np.minimum(visiting, visiting.T)
     np.fill_diagonal(distance, -np.inf)
-    return distance.argsort(axis=1, kind="stable")
+    return np.argsort(distance, axis=1, kind="stable")
 
 
 def _lower(*blocks: Floats, by: Floats | None = None) -> float:

@@ -56,7 +56,7 @@ class Additive(Blocks):
             raise PlaceoptError(f"n is {n}, but adjacent has only {size} rows")
         check_size(n, size - n)
         if np.isinf(links.diagonal()).any():  # the usual way to say that nothing follows itself
-            links = np.where(np.eye(*links.shape, dtype=bool), 0, links)
+            links = np.where(np.eye(size, links.shape[1]), 0, links)
         links = as_scores("adjacent", links, (size, size))
         starts = np.zeros(size) if first is None else as_scores("first", first, (size,))
         ends = np.zeros(size) if last is None else as_scores("last", last, (size,))

@@ -32,7 +32,7 @@ class Placements(NamedTuple):
         m, k = self.events.shape
         new = np.zeros((m, n + k), dtype=bool)
         new[np.arange(m)[:, None], self.gaps + np.arange(k)] = True
-        orders = (~new).cumsum(axis=1) - 1
+        orders: Ints = (~new).cumsum(axis=1) - 1
         orders[new] = self.events.ravel() + n
         return orders
 

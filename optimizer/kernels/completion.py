@@ -1,7 +1,7 @@
 """Lower bounds on finishing a chain, which let `pricing` drop most paths early.
 
 At the right prices some cycles of events cost less than nothing, so shortest paths alone bound nothing. A toll on their
-events ends that, and a true chain pays each toll at most once: so a shortest path with tolls, less all tolls, is a bound.
+events ends that. A true chain pays each toll at most once, so a shortest path with tolls, less all tolls, is a bound.
 """
 
 import numpy as np
@@ -91,7 +91,7 @@ def bound_chains(
     costs, duals = np.empty((k, k)), np.empty((3, k + 1))
     events, scratch = np.empty(k, np.int64), np.empty((3, k + 1), np.int64)
     for g in range(len(limits)):
-        floors[g], size = _rough(enter[g], leave[g], weight[g], nearest, limits[g], onward[g]), np.int64(0)
+        floors[g], size = _rough(enter[g], leave[g], weight[g], nearest, limits[g], onward[g]), 0
         for j in range(k if sharp else 0):
             if onward[g, j] < np.inf:
                 events[size], onward[g, j], size = j, leave[g, j], size + 1

@@ -106,7 +106,7 @@ def price(
     buckets, events, ends = np.empty((k, width + 1), np.int64), np.empty(k, np.int64), np.empty(k, np.int64)
     while g < len(limits) and work < _MOST_WORK:
         best, floor, stop = limits[g], min(floors[g], limits[g]), work + _MOST_WORK
-        label, count, size, lost[g] = np.int64(-1), np.int64(0), 0, False
+        label, count, size, lost[g] = -1, 0, 0, False
         for j in range(k):
             end_costs[j], buckets[j, 0], events[size] = np.inf, 0, j
             size += onward[g, j] < np.inf
@@ -114,7 +114,7 @@ def price(
             if work > stop or count + size > capacity or best < floor - _NOTHING:  # only a cycle beats the floor
                 lost[g] = True
                 break
-            i, length, memory = np.int64(0), np.int64(0), np.int64(0)
+            i, length, memory = 0, 0, 0
             if label >= 0:
                 i, length, memory = labels[label, _EVENT], labels[label, _LENGTH], labels[label, _MEMORY]
             for at in range(size if label < 0 or (length < size and not labels[label, _DEAD]) else 0):

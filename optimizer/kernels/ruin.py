@@ -1,7 +1,7 @@
 """Ruin and recreate under simulated annealing, after Christiaens and Vanden Berghe's string removals.
 
 A placement is a (2, k) array: its events and their gaps. Related events are taken out, alone or with a string of their
-chain. Each piece goes back whole to its cheapest slot, in the better direction, which is what moves or reverses a chain.
+chain. Each piece goes back whole to its cheapest slot, in the better direction, which moves or reverses a chain.
 """
 
 import numpy as np
@@ -228,9 +228,9 @@ def anneal(
 ) -> None:
     """One round for each of `heats`, updating `current`.
 
-    Costs are finite. `before` is empty if no order is prescribed. Each row of `related` ranks the events, and of `liked`
-    the gaps, for one event. A round's temperature is its heat times `step[0]`, which tracks the lower quartile of
-    the worsenings seen, so that no scale need be known.
+    Costs are finite. `before` is empty if no order is prescribed. Each row of `related` ranks the events, and of
+    `liked` the gaps, for one event. A round's temperature is its heat times `step[0]`, which tracks the lower quartile
+    of the worsenings seen, so that no scale need be known.
     """
     tables, k = (empty, enter, leave, between, gap), len(between)
     work, pieces = np.zeros((2, k), np.int64), np.zeros((k, 2), np.int64)
@@ -238,7 +238,7 @@ def anneal(
     used = np.zeros(len(empty), np.int64)
     cost = _cost(tables, current)
     for heat in heats:
-        count, placed = _ruin(tables, current, related, rank, taken, pieces, state), np.int64(0)
+        count, placed = _ruin(tables, current, related, rank, taken, pieces, state), 0
         for at in range(k):
             if not taken[at]:
                 work[0, placed], work[1, placed], used[current[1, at]] = current[0, at], current[1, at], 1

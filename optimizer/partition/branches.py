@@ -70,7 +70,7 @@ class Flows:
         rank = events.argsort()
         late = [(rank[j], rank[i]) for i, j in tables.pairs.tolist() if rank[i] > rank[j]]
         if not late:  # it is valid, but the bound has fallen short: pricing gets easier as links are decided
-            steps = (Split("link", *link) for link in np.argwhere(self.links > 0.5).tolist())
+            steps = [Split("link", *link) for link in np.argwhere(self.links > 0.5).tolist()]
             return next((_either(decisions, step) for step in steps if (step, True) not in decisions), None)
         start, end = min(late, key=lambda pair: (gaps[pair[0]] == gaps[pair[1]], pair[1] - pair[0]))
         if gaps[start] < gaps[end]:
