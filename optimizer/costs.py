@@ -42,7 +42,7 @@ class Costs(Blocks):
         paid = _lower(enter.T, empty[:, None], by=outs[: self.n + 1]) + _lower(between, leave, by=outs[self.n + 1 :])
         paid += _lower(between.T, enter) + _lower(leave.T, empty[:, None])
         paid += _lower(between, leave) + _lower(enter.T, empty[:, None]) + _lower(gap)
-        self.ceiling = -paid
+        self.ceiling = 0 - paid
 
     def score(self, cost: float) -> float:
         """The score of a placement with this cost."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from placeopt.optimizer.arrays import Bools, Floats, Ints
-from placeopt.optimizer.partition.master import USED
+from placeopt.optimizer.partition.master import USED, Cut
 from placeopt.optimizer.placements import Placements
 from placeopt.optimizer.rules import RuleTables
 
@@ -53,6 +53,13 @@ class Flows:
         events, gaps = np.arange(len(self.gaps)), self.gaps.argmax(axis=1)
         order = np.lexsort((self._depth[events, gaps] / np.maximum(self.gaps[events, gaps], USED), gaps))
         return Placements(order, gaps[order]).take(None)
+
+    def cuts(self, tables: RuleTables) -> list[Cut]:
+        """For each `precedes` that the solution breaks by its gaps, the middle one of the cuts that it breaks most."""
+        so_far = self.gaps.cumsum(axis=1)
+        excess = (so_far[tables.pairs[:, 1]] - so_far[tables.pairs[:, 0]]).round(2)
+        worst = (np.flatnonzero(row >= max(row.max(), 0.01)).tolist() for row in excess)
+        return [(i, j, gaps[len(gaps) // 2]) for (i, j), gaps in zip(tables.pairs.tolist(), worst, strict=True) if gaps]
 
     def children(self, tables: RuleTables, decisions: Decisions) -> list[Decisions] | None:
         """Branches that between them hold all valid placements, and in which the solution changes if it is not one.

@@ -13,6 +13,9 @@ from placeopt.optimizer.blocks import Blocks
 Column = tuple[int, tuple[int, ...]]
 """A gap, and a chain of new events in it."""
 
+Cut = tuple[int, int, int]
+"""Events i and j, of which i comes first, and a gap: up to that gap there is no more of j than of i."""
+
 USED = 1e-7
 """A column's value below this is rounding."""
 
@@ -23,6 +26,8 @@ class Relaxed(NamedTuple):
     cost: float
     event_duals: Floats
     gap_duals: Floats
+    rewards: Floats
+    """(n+1, k): what the duals, those of the cuts too, pay for each event in each gap."""
     boxed: bool
     """The box holds some dual back, so the events are not covered exactly."""
     values: Floats
@@ -45,6 +50,7 @@ class Master:
         self._objective = solver.Objective()
         self._event_rows = [solver.Constraint(1, 1) for _ in range(costs.k)]
         self._gap_rows: dict[int, Any] = {}
+        self._cuts: dict[Cut, Any] = {}
         self._walls = [self._variable(0, [(row, sign)]) for sign in (1, -1) for row in self._event_rows]
         self._variables: dict[Column, Any] = {}
         self._links: list[tuple[int, int, int, int]] = []
@@ -69,10 +75,25 @@ class Master:
         empty, enter, leave, between, inside = self._costs.arrays
         cost = enter[chain[0], gap] + leave[chain[-1], gap] - empty[gap]
         cost += sum(inside[event, gap] for event in chain) + sum(between[link] for link in pairwise(chain))
-        entries = [(self._event_rows[event], count) for event, count in Counter(chain).items()]
+        counts = Counter(chain)
+        entries = [(self._event_rows[event], count) for event, count in counts.items()]
+        for (i, j, last), row in self._cuts.items():
+            if gap <= last and counts[i] != counts[j]:
+                entries.append((row, counts[j] - counts[i]))
         self._variables[column] = self._variable(float(cost), [*entries, (self._gap_rows[gap], 1)])
         self._links += [(len(self.columns), gap, *link) for link in pairwise((side, *chain, side))]
         self.columns.append(column)
+        return True
+
+    def cut(self, cut: Cut) -> bool:
+        """Adds a cut, and says whether it was new."""
+        if cut in self._cuts:
+            return False
+        (i, j, last), (column, gap, _, target) = cut, self.links
+        self._cuts[cut] = row = self._solver.Constraint(-np.inf, 0)
+        counts = np.bincount(column, (gap <= last) * ((target == j) * 1.0 - (target == i)))
+        for index in np.flatnonzero(counts).tolist():
+            row.SetCoefficient(self._variables[self.columns[index]], counts[index])
         return True
 
     @property
@@ -106,6 +127,12 @@ class Master:
         self._solver.FillSolutionResponseProto(response)
         values, duals = np.array(response.variable_value), np.array(response.dual_value)
         gap_duals = np.zeros(self._costs.n + 1)
-        gap_duals[list(self._gap_rows)] = np.minimum(duals[k:], 0)
+        gap_duals[list(self._gap_rows)] = np.minimum(duals[[row.index() for row in self._gap_rows.values()]], 0)
+        rewards = np.broadcast_to(duals[:k], (len(gap_duals), k))
+        if self._cuts:
+            rewards = rewards.copy()
+            for (i, j, last), row in self._cuts.items():
+                if (dual := duals[row.index()]) < 0:
+                    rewards[: last + 1, [i, j]] += -dual, dual
         cost = response.objective_value + self._costs.empty.sum()
-        return Relaxed(cost, duals[:k], gap_duals, values[: 2 * k].max() > USED, values[2 * k :])
+        return Relaxed(cost, duals[:k], gap_duals, rewards, values[: 2 * k].max() > USED, values[2 * k :])

@@ -52,7 +52,7 @@ class Pricer:
             enter, leave, inside = (
                 table.take(gaps[rows], axis=0) for table in (self._enter, self._leave, self._inside)
             )
-            costs = limits[rows], enter, leave, self._between, inside - solution.event_duals
+            costs = limits[rows], enter, leave, self._between, inside - solution.rewards[gaps[rows]]
             bounds = floors[rows], np.empty_like(enter), np.zeros_like(enter)
             work += 30_000 + bound_chains(*costs, self._nearest, thorough, *bounds)
             settings = self._memories.tables, _WIDE if thorough else _NARROW, not thorough

@@ -11,6 +11,7 @@ import numpy as np
 from placeopt.optimizer.arrays import Bools, Floats, Ints
 from placeopt.optimizer.blocks import Blocks
 from placeopt.optimizer.costs import closest
+from placeopt.optimizer.partition.branches import Flows
 from placeopt.optimizer.partition.master import USED, Column, Master, Relaxed
 from placeopt.optimizer.partition.memories import Memories
 from placeopt.optimizer.partition.pricer import Priced, Pricer
@@ -32,12 +33,12 @@ class Relaxation:
         """Steps taken, each of about a nanosecond."""
 
     def include(self, placement: Placements) -> Floats:
-        """Adds the chains of a batch of one. Returns prices that share each chain's cost among its events."""
+        """Adds the valid chains of a batch of one. Returns prices that share each chain's cost among its events."""
         events, gaps = placement.take(0)
-        for gap in np.unique(gaps).tolist():
-            self.master.add((gap, tuple(events[gaps == gap].tolist())))
         costs = np.bincount(gaps, self._costs.shares(placement)[0])[gaps] / np.bincount(gaps)[gaps]
-        return np.asarray(costs[events.argsort()])
+        for gap in np.unique(gaps[costs < np.inf]).tolist():
+            self.master.add((gap, tuple(events[gaps == gap].tolist())))
+        return np.where(costs < np.inf, costs, 0)[events.argsort()]
 
     def bounds(self, allowed: Bools, links: Bools, prices: Floats, cutoff: float) -> Iterator[tuple[float, Relaxed]]:
         """A bound and a solution for each round in one branch, until the solution is the best there is."""
@@ -55,7 +56,9 @@ class Relaxation:
                 used = [self.master.columns[index][0] for index in np.flatnonzero(solution.values > USED)]
                 lively = np.unique(added + used)
             elif settled:
-                return
+                if not self._cut(solution):
+                    return
+                self.master.box(solution.event_duals, radius)
             else:
                 radius *= _WIDENING
                 self.master.box(solution.event_duals, radius)
@@ -65,6 +68,13 @@ class Relaxation:
         solution = self.master.solve(self._run.remaining)
         self._run.check()
         return solution
+
+    def flows(self, solution: Relaxed) -> Flows:
+        return Flows(self._costs.n, self._costs.k, self.master.links, solution.values)
+
+    def _cut(self, solution: Relaxed) -> int:
+        tables = self._run.problem.tables
+        return len(tables.pairs) and sum(map(self.master.cut, self.flows(solution).cuts(tables)))
 
     def _all_gaps(
         self, pricer: Pricer, solution: Relaxed, settled: bool

@@ -9,7 +9,7 @@ import numpy as np
 from placeopt.optimizer.annealing import Annealer
 from placeopt.optimizer.arrays import Floats
 from placeopt.optimizer.blocks import Blocks
-from placeopt.optimizer.partition.branches import Decisions, Flows, permitted
+from placeopt.optimizer.partition.branches import Decisions, permitted
 from placeopt.optimizer.partition.master import Relaxed
 from placeopt.optimizer.partition.relaxation import Relaxation
 from placeopt.optimizer.run import Run
@@ -35,7 +35,7 @@ class Tree:
             for block in run.costs.arrays
         )
         self.relaxation = Relaxation(run, Blocks(np.minimum(empty, 2 * k), *others), memory)
-        prices = self.relaxation.include(run.best) if run.best else np.zeros(k)
+        prices = self.relaxation.include(run.best or annealer.reached)
         self.waiting: list[tuple[float, int, Decisions, Floats]] = [(0.0, 0, (), prices)]
         self.unsettled = math.inf
         """The least bound of the branches that could be neither closed nor split."""
@@ -88,7 +88,7 @@ class Tree:
     def _children(self, decisions: Decisions, solution: Relaxed) -> list[Decisions] | None:
         """Searches near the solution, then splits the branch. None if that cannot be done."""
         problem = self.run.problem
-        flows = Flows(problem.n, problem.k, self.relaxation.master.links, solution.values)
+        flows = self.relaxation.flows(solution)
         self.run.offer(rounded := flows.rounded())
         if solution.cost < self.cutoff:
             self.annealer.improve(rounded, _ROUNDS * problem.k, _HEAT)
