@@ -23,7 +23,7 @@ class Annealer:
 
     def __init__(self, run: Run, start: Placements, rounds: int = 25, heat: float = 1.0) -> None:
         load(run, "kernels.ruin")
-        self.reached, self._heat = start, heat
+        self._reached, self._heat = start, heat
         self.rounds = 0
         """Those of the series so far."""
         self._next = rounds * run.problem.k
@@ -56,7 +56,7 @@ class Annealer:
 
     def again(self) -> None:
         """The next of the series: from the best placement or, while none is valid, from where the last ended."""
-        self.reached = self.improve(self.run.best or self.reached, self._next, self._heat)
+        self._reached = self.improve(self.run.best or self._reached, self._next, self._heat)
         self.rounds, self._next = self.rounds + self._next, int(self._next * _GROWTH) + 1
 
     def improve(self, start: Placements, rounds: int, heat: float) -> Placements:

@@ -33,12 +33,21 @@ class Relaxation:
         """Steps taken, each of about a nanosecond."""
 
     def include(self, placement: Placements) -> Floats:
-        """Adds the valid chains of a batch of one. Returns prices that share each chain's cost among its events."""
+        """Adds the chains of a batch of one. Returns prices that share each chain's cost among its events."""
         events, gaps = placement.take(0)
         costs = np.bincount(gaps, self._costs.shares(placement)[0])[gaps] / np.bincount(gaps)[gaps]
-        for gap in np.unique(gaps[costs < np.inf]).tolist():
+        for gap in np.unique(gaps).tolist():
             self.master.add((gap, tuple(events[gaps == gap].tolist())))
-        return np.where(costs < np.inf, costs, 0)[events.argsort()]
+        return np.asarray(costs[events.argsort()])
+
+    def include_singles(self) -> Floats:
+        """Adds each event alone in a few gaps, spread out. Prices then rise only for events that are hard to place."""
+        costs = self._costs
+        for event, alone in enumerate(costs.enter + costs.leave + costs.gap):
+            gaps = np.flatnonzero(alone < np.inf)
+            for gap in np.roll(gaps, -event * len(gaps) // costs.k)[:3].tolist():
+                self.master.add((gap, (event,)))
+        return np.zeros(costs.k)
 
     def bounds(self, allowed: Bools, links: Bools, prices: Floats, cutoff: float) -> Iterator[tuple[float, Relaxed]]:
         """A bound and a solution for each round in one branch, until the solution is the best there is."""

@@ -35,7 +35,7 @@ class Tree:
             for block in run.costs.arrays
         )
         self.relaxation = Relaxation(run, Blocks(np.minimum(empty, 2 * k), *others), memory)
-        prices = self.relaxation.include(run.best or annealer.reached)
+        prices = self.relaxation.include(run.best) if run.best else self.relaxation.include_singles()
         self.waiting: list[tuple[float, int, Decisions, Floats]] = [(0.0, 0, (), prices)]
         self.unsettled = math.inf
         """The least bound of the branches that could be neither closed nor split."""
