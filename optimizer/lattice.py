@@ -15,14 +15,14 @@ _REMEMBERED = 14
 
 
 class Layer(NamedTuple):
-    """The sets of one size. A row lists the ways to reach a set, and repeats its last way to fill the width."""
+    """The sets of one size. A column lists the ways to reach a set, and repeats its last way to fill the height."""
 
     last: Ints
-    """(sets, width): the event that was added last."""
+    """(height, sets): the event that was added last."""
     parent: Ints
-    """(sets, width): the set without it, in the layer before."""
+    """(height, sets): the set without it, in the layer before."""
     ways: Ints
-    """(sets,): how many of a row's ways differ."""
+    """(sets,): how many of a column's ways differ."""
 
 
 def lattice(before: Bools, most: int, check: Callable[[], None]) -> list[Layer] | None:
@@ -62,6 +62,6 @@ def _layers(before: Bools) -> Iterator[Layer]:
         grown = grown[ranked]
         firsts = np.flatnonzero(np.append(True, grown[1:] != grown[:-1]))
         ways = np.diff(firsts, append=len(grown))
-        cells = ranked[firsts[:, None] + np.minimum(np.arange(ways.max()), ways[:, None] - 1)]
+        cells = ranked[firsts + np.minimum(np.arange(ways.max())[:, None], ways - 1)]
         yield (layer := Layer(last[cells], parent[cells], ways))
-        sets, missing = grown[firsts], missing[layer.parent[:, 0]] - supplies[layer.last[:, 0]]
+        sets, missing = grown[firsts], missing[layer.parent[0]] - supplies[layer.last[0]]

@@ -67,23 +67,24 @@ def solve_within(run: Run, states: int) -> bool:
 
 
 def _fill(run: Run, costs: Blocks, layers: list[Layer], watched: bool) -> list[Floats]:
-    """For each layer, (sets, width, gaps): the least cost up to and including a way's event, in each gap."""
+    """For each layer, (height, sets, gaps): the least cost up to and including a way's event, in each gap."""
     gaps, jumps = costs.n + 1, _jumps(costs.empty)
     # (sets, gaps): the least cost of reaching the left side of each gap with just that set placed.
     reached = np.concatenate(([0], costs.empty[:-1].cumsum()))[None]
     tables: list[Floats] = []
     for size, layer in enumerate(layers):
-        table, onward = np.empty((*layer.last.shape, gaps)), np.full((len(layer.last), gaps), np.inf)
-        step = max(_CHUNK // table[0].size, 1)
-        for start in range(0, len(table), step):
+        table, onward = np.empty((*layer.last.shape, gaps)), np.empty((len(layer.ways), gaps))
+        step = max(_CHUNK // table[:, 0].size, 1)
+        for start in range(0, len(onward), step):
             rows = slice(start, start + step)
-            last, parent, best = layer.last[rows], layer.parent[rows], table[rows]
+            last, parent, best = layer.last[:, rows], layer.parent[:, rows], table[:, rows]
             np.add(reached.take(parent, axis=0), costs.enter.take(last, axis=0), out=best)
             if size:
-                _extend_chains(best, tables[-1], parent, costs.between[layers[size - 1].last[parent], last[..., None]])
+                links = costs.between.take(layers[size - 1].last.take(parent, axis=1) * costs.k + last)
+                _extend_chains(best, tables[-1], parent, links)
             best += costs.gap.take(last, axis=0)
             if size + 1 < len(layers):
-                onward[rows] = _carried((best + costs.leave.take(last, axis=0)).min(axis=1), jumps)
+                onward[rows] = _carried((best + costs.leave.take(last, axis=0)).min(axis=0), jumps)
             if watched:
                 run.check()
         reached = onward
@@ -94,11 +95,9 @@ def _fill(run: Run, costs: Blocks, layers: list[Layer], watched: bool) -> list[F
 
 def _extend_chains(best: Floats, previous: Floats, parent: Ints, links: Floats) -> None:
     """Lowers `best` where the event does better straight after the last one of its parent set."""
-    width = previous.shape[1]
-    flat, first = previous.reshape(-1, previous.shape[2]), parent * width
-    for way in range(width):
-        linked = flat.take(first + way, axis=0)
-        linked += links[..., way, None]
+    for way, link in zip(previous, links[..., None], strict=True):
+        linked = way.take(parent, axis=0)
+        linked += link
         np.minimum(best, linked, out=best)
 
 
@@ -138,7 +137,7 @@ def _cheapest_first(costs: Blocks, layers: list[Layer], tables: list[Floats], to
         while size:
             layer = layers[size - 1]
             ways = layer.ways[row]
-            options = _options(costs, tables[size - 1][row, :ways], layer.last[row, :ways], suffix)
+            options = _options(costs, tables[size - 1][:ways, row], layer.last[:ways, row], suffix)
             ranked = options.argsort(axis=None, kind="stable") if top > 1 else [options.argmin()]
             least = options.flat[ranked[0]]
             if least == np.inf:
@@ -147,7 +146,7 @@ def _cheapest_first(costs: Blocks, layers: list[Layer], tables: list[Floats], to
                 heappush(waiting, (extra + (second - least), next(ticket), size, row, suffix, rank + 1, extra))
             extra += options.flat[ranked[rank]] - least
             way, gap = divmod(int(ranked[rank]), options.shape[1])
-            size, row, suffix, rank = size - 1, layer.parent[row, way], ((layer.last[row, way], gap), *suffix), 0
+            size, row, suffix, rank = size - 1, layer.parent[way, row], ((layer.last[way, row], gap), *suffix), 0
         yield suffix
 
 
