@@ -19,6 +19,7 @@ from placeopt.files import read_scripts
 
 WRITTEN = Path(__file__).parent / "data" / "written"
 
+TEACHER_BATCH, STUDENT_BATCH = 96, 160
 THRESHOLD, TEMPERATURE = 0.15, 1.0
 """Chosen on the dev sets; `python -m experiments.placement` shows their effect."""
 
@@ -44,11 +45,11 @@ def trained(name: str, sampler: Sampler, schedule: Schedule, teacher: Model | No
 
 
 def teacher_for(name: str, scripts: Sequence[Script], weights: Sequence[float], steps: int, seed: int) -> Model:
-    return trained(name, Sampler(scripts, weights), Schedule(steps, 64, 3e-5, 3e-4, seed=seed))
+    return trained(name, Sampler(scripts, weights), Schedule(steps, TEACHER_BATCH, 3e-5, 3e-4, seed=seed))
 
 
 def student_for(name: str, sampler: Sampler, teacher: Model | None, steps: int) -> Model:
-    return trained(name, sampler, Schedule(steps, 192, 2e-4, 5e-4), teacher)
+    return trained(name, sampler, Schedule(steps, STUDENT_BATCH, 2.5e-4, 5e-4), teacher)
 
 
 @click.command(help=__doc__)

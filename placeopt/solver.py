@@ -3,7 +3,7 @@
 import inspect
 import os
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from difflib import get_close_matches
 from functools import lru_cache, partial
@@ -131,7 +131,8 @@ class Solver:
             raise PlaceoptError("jobs must be an iterable of (script, events) pairs")
         if "rules" in options:
             options["rules"] = checked_rules(options["rules"])
-        self.solve([], [], **options | {"rules": (), "progress": None})  # A bad option is one error, not one a job.
+        trial: dict[str, Any] = {**options, "rules": (), "progress": None}
+        self.solve([], [], **trial)  # A bad option is one error, not one for every job.
         count = cores() if workers is None else as_count("workers", workers, 1)
         return ordered_map(partial(self.solve_job, **options), jobs, executor, count)
 
@@ -139,9 +140,9 @@ class Solver:
         """One job of `solve_many`."""
         try:
             match job:
-                case {"script": script, "events": events, **own}:
-                    _check_names(own, self.solve)
-                    result = self.solve(script, events, **{**options, **own})
+                case {"script": _, "events": _}:
+                    _check_names(job.keys() - {"script", "events"}, self.solve)
+                    result = self.solve(**{**options, **job})
                 case [script, events]:
                     result = self.solve(script, events, **options)
                 case _:
@@ -175,7 +176,7 @@ def _reloaded(evaluator: StrPath, vectors: StrPath | None, _identity: uuid.UUID)
     return Solver(evaluator, vectors)
 
 
-def _check_names(options: Mapping[Any, object], function: Callable[..., object]) -> None:
+def _check_names(options: Collection[Any], function: Callable[..., object]) -> None:
     if not options:
         return
     known = sorted(inspect.signature(function).parameters.keys() - {"self", "script", "events"})

@@ -54,7 +54,7 @@ def fit(
     sampler: Sampler,
     schedule: Schedule,
     teacher: Model | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> None:
     """Train `model` in place, on a GPU if there is one."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
