@@ -44,7 +44,7 @@ def chosen_cases(plan: cases.Plan, data: Path | None, own: Path | None, vectors:
         *cases.script_cases("sequential", plan.sequential, plan.limit, additive, scripts),
         *cases.script_cases("scripts", plan.scripts, plan.limit, additive, scripts),
         *cases.script_cases("scripts", plan.whole_sequence, plan.limit, {"nnsm": Solver("nnsm").evaluator}, scripts),
-        *cases.target_cases(plan, additive, scripts),
+        *(() if own else cases.target_cases(plan, additive, scripts)),
         *(cases.atsp_cases(plan, data) if data and not own else ()),
     ]
 

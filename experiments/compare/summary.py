@@ -50,7 +50,7 @@ def _figure(value: float) -> str:
     """About three digits, and no exponent."""
     if math.isnan(value):
         return "-"
-    return f"{value:,.{0 if value >= 100 or value == int(value) else 1 if value >= 10 else 2}f}"
+    return f"{value:,.{0 if value >= 100 or round(value, 9).is_integer() else 1 if value >= 10 else 2}f}"
 
 
 _MEASURES: dict[str, Callable[[Sequence[Row]], float]] = {
@@ -66,7 +66,8 @@ _MEASURES: dict[str, Callable[[Sequence[Row]], float]] = {
 def headlines(rows: Sequence[Row]) -> str:
     """The legend, the targets, the paper's cases and its open questions."""
     suites = defaultdict(list, grouped(rows, "suite"))
-    tables = [_targets(suites["targets"]), _proofs(suites["proofs"]), *_overviews("The paper's cases", suites["paper"])]
+    tables = [make(suites[name]) for name, make in (("targets", _targets), ("proofs", _proofs)) if suites[name]]
+    tables += _overviews("The paper's cases", suites["paper"])
     legend = _LEGEND.format(limit=max((row.limit for row in suites["scripts"]), default=0))
     return "\n".join([legend, *tables, _sequential([*suites["paper"], *suites["sequential"]])])
 

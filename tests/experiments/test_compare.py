@@ -89,7 +89,7 @@ def test_a_users_own_scripts_replace_all_others(tmp_path):
     own.write_text(json.dumps({"events": ["wake up", "wash", "dress", "eat", "leave home", "take the bus"]}))
     result = invoke(tmp_path, "--scripts", own)
     assert result.exit_code == 0, result.output
-    rows = [row for row in read_rows(tmp_path) if row["suite"] != "targets"]
+    rows = read_rows(tmp_path)
     assert {(row["evaluator"], int(row["n"]) + int(row["k"])) for row in rows} == {("order", 6), ("nnsm", 6)}
 
 
