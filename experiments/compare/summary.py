@@ -50,7 +50,7 @@ def _figure(value: float) -> str:
     """About three digits, and no exponent."""
     if math.isnan(value):
         return "-"
-    return f"{value:,.{0 if value >= 100 or round(value, 9).is_integer() else 1 if value >= 10 else 2}f}"
+    return f"{value:,.{0 if value >= 100 or round(value, 9) % 1 == 0 else 1 if value >= 10 else 2}f}"
 
 
 _MEASURES: dict[str, Callable[[Sequence[Row]], float]] = {
