@@ -20,7 +20,7 @@ from placeopt.files import read_scripts
 WRITTEN = Path(__file__).parent / "data" / "written"
 
 TEACHER_BATCH, STUDENT_BATCH = 96, 160
-THRESHOLD, TEMPERATURE = 0.15, 1.0
+THRESHOLD, TEMPERATURE = 0.35, 1.25
 """Chosen on the dev sets; `python -m experiments.placement` shows their effect."""
 
 
@@ -59,8 +59,8 @@ def student_for(name: str, sampler: Sampler, teacher: Model | None, steps: int) 
 @click.option("--output", required=True, type=click.Path(path_type=Path))
 @click.option("--student", default="sentence-transformers/all-MiniLM-L12-v2", show_default=True)
 @click.option("--teacher", default="FacebookAI/roberta-large", show_default=True)
-@click.option("--teacher-steps", default=2400, show_default=True, help="0 trains the student without a teacher.")
-@click.option("--steps", default=9000, show_default=True)
+@click.option("--teacher-steps", default=1500, show_default=True, help="0 trains the student without a teacher.")
+@click.option("--steps", default=8300, show_default=True)
 def main(data: Path, output: Path, student: str, teacher: str, teacher_steps: int, steps: int) -> None:
     check_target(output)
     torch.set_float32_matmul_precision("high")
