@@ -19,8 +19,9 @@ METHODS = (
     *(*POPULATION, "random, as ga", "random, as pso", *PEERS),
 )
 _SUITES = {"sequential": ("auto", *GREEDY), "targets": POPULATION, "proofs": ("cp", "plain CP-SAT")}
-_TIE = 1e-7
-"""A model in single precision scores one order that differently in different batches."""
+_TIE = 1e-9
+_MODEL_TIE = 1e-6
+"""A whole-sequence model in single precision scores one order a little differently in each batch."""
 _PYVRP_PER_EVENT = 0.01
 """Seconds. PyVRP never ends by itself."""
 
@@ -72,11 +73,12 @@ def measure(number: int, case: Case) -> list[Row]:
     best = max([known, *(solution.score for solution in solutions if solution.score is not None)])
     proved = reference is None or any(solution.status == "optimal" for solution in (reference, *solutions))
     spread = max(best - _chance(problem), 1e-300)
+    tie = _TIE if isinstance(problem.fitness, Additive) else _MODEL_TIE
 
     def gap(score: float | None) -> float:
         if score is None:
             return 100
-        return 0 if math.isclose(score, best, rel_tol=_TIE) else 100 * min((best - score) / spread, 1)
+        return 0 if math.isclose(score, best, rel_tol=tie) else 100 * min((best - score) / spread, 1)
 
     return [
         Row(
