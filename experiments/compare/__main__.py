@@ -84,7 +84,7 @@ def as_csv(rows: Sequence[Row]) -> str:
 @click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Default: the paper's.")
 @click.option("--scripts", "own", type=_FILE, help="Run on these scripts alone.")
 @click.option("--vectors", type=_FILE, help="Word vectors for glove. Default: those in the data.")
-@click.option("--quick", is_flag=True, help="Fewer cases and shorter limits: under a minute, not eleven.")
+@click.option("--quick", is_flag=True, help="Fewer cases and shorter limits: under a minute, not ten.")
 @click.option("--output", type=click.Path(file_okay=False, path_type=Path), help="Default: in experiments/results.")
 def main(data: Path | None, own: Path | None, vectors: Path | None, quick: bool, output: Path | None) -> None:
     plan = cases.QUICK if quick else cases.FULL
