@@ -5,7 +5,6 @@ from itertools import product
 from time import perf_counter
 
 import numpy as np
-import pyvrp
 from ortools.sat.python import cp_model
 
 from placeopt.optimizer import Additive, PlaceoptError, Problem, Solution, Status
@@ -69,6 +68,8 @@ def _domain(allowed: Bools) -> cp_model.Domain:
 
 def vehicle_routing(problem: Problem, time_limit: float, seed: int = 0) -> Solution:
     """PyVRP, with a vehicle per gap that drives from its left side to its right. The limit is the solver's."""
+    import pyvrp
+
     started, n, k = perf_counter(), problem.n, problem.k
     pairs = zip(_whole_numbers(problem).arrays, problem.tables.breaches.arrays, strict=True)
     empty, enter, leave, between, gap = (int(100 * _RESOLUTION) * banned.astype(int) - score for score, banned in pairs)

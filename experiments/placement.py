@@ -18,7 +18,6 @@ from placeopt import Solver, read_scripts
 from placeopt.accuracy import Case, cases, exact_placement
 from placeopt.evaluators.order.training.restyle import main_subject
 from placeopt.evaluators.script import Script
-from placeopt.files import write_text
 
 WRITTEN_SETS = {"third-person": "third person", "stories": "stories", "long": "30 to 50 events"}
 
@@ -195,14 +194,11 @@ PARTS: dict[str, Callable[[Solver, Sequence[Corpus], Path], str]] = {
 @click.command(help=__doc__)
 @click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--evaluator", default="order", help="The folder of another order model.")
-@click.option("--only", type=click.Choice(list(PARTS)), multiple=True, help="Print these tables, and write no file.")
+@click.option("--only", type=click.Choice(list(PARTS)), multiple=True, help="Print only these tables.")
 def main(data: Path, evaluator: str, only: tuple[str, ...]) -> None:
-    solver, sets, tables = Solver(evaluator), corpora(data), []
+    solver, sets = Solver(evaluator), corpora(data)
     for name in only or PARTS:
-        tables.append(PARTS[name](solver, sets, data))
-        click.echo(tables[-1])
-    if not only and evaluator == "order":
-        write_text(HERE / "results" / "placement.md", "\n".join(tables))
+        click.echo(PARTS[name](solver, sets, data))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from placeopt.files import read_scripts
 WRITTEN = Path(__file__).parent / "data" / "written"
 
 TEACHER_BATCH, STUDENT_BATCH = 96, 160
-THRESHOLD, TEMPERATURE = 0.35, 1.25
+THRESHOLD, TEMPERATURE = 0.38, 1.25
 """Chosen on the dev sets; `python -m experiments.placement` shows their effect."""
 
 

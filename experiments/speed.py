@@ -61,6 +61,10 @@ def large_proofs(draw: Draw) -> Iterator[Row]:
     worst = max(_shortfall(solution, solution.bound) for solution in ours)
     result = f"at worst {worst:.3f}%; {_proved(ours)} proved, median {_milliseconds(ours)}"
     yield "n = 300, k = 100: `auto`, given 10 s", "within 0.05% of its bound", result
+    for n, k in ((100, 50), (300, 100)):
+        peer = [plain_cpsat(problem, 10) for problem in draw(n, k, 2)]
+        found = sum(solution.order is not None for solution in peer)
+        yield f"n = {n}, k = {k}: plain CP-SAT, given 10 s", "", f"{_proved(peer)} proved, {found} with a placement"
 
 
 def against_routing(draw: Draw) -> Iterator[Row]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from placeopt.optimizer.arrays import Floats, Ints
 from placeopt.optimizer.blocks import Blocks
 from placeopt.optimizer.costs import closest
 from placeopt.optimizer.loading import load
@@ -35,17 +34,9 @@ class Annealer:
         run.check()
         self.before = tables.before if len(tables.pairs) else np.zeros((0, 0), dtype=bool)
         self.related = closest(self.costs)
-        self.liked = self._ranked(enter + leave + gap - empty)
+        self.liked = self.run.ranked(enter + leave + gap - empty)
         self.step = np.array([(known or 1) / k])
         self.state = run.rng.integers(2**62, size=1)
-
-    def _ranked(self, table: Floats) -> Ints:
-        ranked = np.empty(table.shape, dtype=np.int64)
-        step = _SLICE // table.shape[1] + 1
-        for row in range(0, len(table), step):
-            ranked[row : row + step] = table[row : row + step].argsort(axis=1, kind="stable")
-            self.run.check()
-        return ranked
 
     def _ordered(self, placements: Placements) -> Placements:
         """The kernel keeps `precedes` but cannot mend it: so each event that is early waits for its predecessors."""

@@ -94,7 +94,7 @@ class Keys:
         if not isinstance(self._run.problem.fitness, Additive):
             return None
         empty, enter, leave, _, gap = self._run.costs.arrays
-        return self._ranked(enter + leave + gap - np.where(empty < np.inf, empty, 0))
+        return self._run.ranked(enter + leave + gap - np.where(empty < np.inf, empty, 0))
 
     @cached_property
     def _partners(self) -> Ints | None:
@@ -102,14 +102,7 @@ class Keys:
         if self._gaps is None:
             return None
         between, apart = self._run.costs.between, self._run.costs.gap[:, self._gaps[:, 0]]
-        return self._ranked(np.vstack((between + apart, between.T + apart)))
-
-    def _ranked(self, costs: Floats) -> Ints:
-        ranked = []
-        for rows in np.array_split(costs, costs.size // 50_000 + 1):
-            self._run.check()
-            ranked.append(rows.argsort(axis=1, kind="stable"))
-        return np.concatenate(ranked)
+        return self._run.ranked(np.vstack((between + apart, between.T + apart)))
 
 
 class _Repair:

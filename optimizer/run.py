@@ -16,6 +16,7 @@ from placeopt.optimizer.solution import Progress
 
 _REPORT_EVERY = 0.1
 _SLICE_CELLS = 1 << 20
+_SORTED_CELLS = 50_000
 
 
 class TimeUp(Exception):
@@ -91,6 +92,15 @@ class Run:
             raise TimeUp
         if perf_counter() > self._reported + _REPORT_EVERY:
             self.report()
+
+    def ranked(self, table: Floats) -> Ints:
+        """Each row's columns from least to greatest, with a look at the clock every so often."""
+        ranks = np.empty(table.shape, dtype=np.int64)
+        step = _SORTED_CELLS // table.shape[1] + 1
+        for row in range(0, len(table), step):
+            ranks[row : row + step] = table[row : row + step].argsort(axis=1, kind="stable")
+            self.check()
+        return ranks
 
     def report(self) -> None:
         if self._progress is not None:

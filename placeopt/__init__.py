@@ -1,5 +1,11 @@
 """Put new events into a script: drop those that do not belong, and place the rest where they fit best."""
 
+from pathlib import Path as _Path
+
+# Python started in the checkout finds this folder before any installed copy, and there the subpackages lie beside it.
+if not (_Path(__file__).parent / "optimizer").is_dir():
+    __path__.append(str(_Path(__file__).parent.parent))
+
 from placeopt.evaluators.base import Evaluator
 from placeopt.evaluators.custom import LinkEvaluator, ScriptEvaluator
 from placeopt.evaluators.registry import EVALUATORS

@@ -93,7 +93,7 @@ def main(data: Path | None, own: Path | None, vectors: Path | None, quick: bool,
     inputs = [(path.resolve(), path.stat().st_mtime_ns) if path else None for path in (data, own, vectors)]
     journal = folder / f"unfinished-{hashlib.sha256(repr((plan, inputs)).encode()).hexdigest()[:12]}.jsonl"
     if not find_spec("pyvrp"):
-        remark("The peers need PyVRP: pip install -e '.[experiments]' adds it.")
+        remark("PyVRP is left out: pip install -e '.[experiments]' adds it.")
     try:
         todo = chosen_cases(plan, data, own, vectors)
         folder.mkdir(parents=True, exist_ok=True)

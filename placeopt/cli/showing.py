@@ -14,6 +14,7 @@ from placeopt.files import Document, plain, write_script, write_text
 from placeopt.optimizer import PlaceoptError, Progress
 from placeopt.plotting import check_plot_path, plot
 
+_MOST_RULES = 20
 _CLOSE = 0.5
 """A runner-up is shown once it is this likely, relative to the chosen gap."""
 
@@ -122,7 +123,9 @@ def _remarks(result: Result, script: Sequence[str]) -> Iterator[str]:
     if result.script is None or result.positions is None:
         if result.status == Status.INFEASIBLE:
             yield "No placement exists, since these rules cannot all hold:"
-            yield from (f"  {rule}" for rule in result.conflict)
+            yield from (f"  {rule}" for rule in result.conflict[:_MOST_RULES])
+            if len(result.conflict) > _MOST_RULES:
+                yield f"  and {len(result.conflict) - _MOST_RULES:,} more, which --json lists"
         else:
             yield f"{result.strategy} found no placement ({result.stop_reason}); --strategy auto or more time may."
         return
