@@ -21,7 +21,8 @@ def parse(text: str) -> list[Any]:
             values.append(value)
     except json.JSONDecodeError as error:
         found = text[error.pos : error.pos + 20]
-        raise PlaceoptError(f"not valid JSON at line {error.lineno}, near {found!r}: {error.msg}") from None
+        line = f" at line {error.lineno}," if "\n" in text.strip() else ""
+        raise PlaceoptError(f"not valid JSON{line} near {found!r}: {error.msg}") from None
     except (RecursionError, ValueError):
         raise PlaceoptError("not valid JSON: a value is nested too deeply or is too long") from None
     return values

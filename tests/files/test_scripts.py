@@ -70,7 +70,7 @@ def test_text_that_only_resembles_a_marker_is_kept(save):
         ("a.csv", "who,what\nman,walks\n", "which column"),
         ("a.csv", 'event,n\n"man walks,1\ndog barks,2\n', "quotation mark"),
         ("a.csv", "n,event\n1,man walks, slowly\n", "more cells"),
-        ("a.json", '["a",]', "line 1"),
+        ("a.json", '["a",\n]', "line 2"),
         ("a.json", "[" * 100_000, "nested"),
         ("a.json", '{"steps": ["a"]}', "found the keys"),
         ("a.json", '{"events": "a"}', "not one string"),

@@ -11,15 +11,15 @@ from placeopt.evaluators.order.training.loop import Schedule, fit
 from placeopt.evaluators.script import Script
 from placeopt.optimizer.params import Settings, setting
 
-_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 8, 60, 1000
+_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 8, 100, 1000
 
 
 @dataclass(frozen=True)
 class Params(Settings):
     steps: int | None = setting(None, 1)
-    """By default, eight passes over the scripts, within 60 to 1,000 steps."""
+    """By default, eight passes over the scripts, within 100 to 1,000 steps."""
     batch_size: int = setting(8, 1, 1024)
-    learning_rate: float = setting(5e-5, 0, 0.01)
+    learning_rate: float = setting(2e-4, 0, 0.01)
     replay: float = setting(0.25, 0, 0.9)
     """The share of examples drawn from general scripts, so that the model does not forget those."""
     held_out: float = setting(0.15, 0, 0.9)
