@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import cast
 from placeopt.evaluators.base import Evaluator
 from placeopt.evaluators.store import read_manifest
 from placeopt.optimizer import PlaceoptError
+from placeopt.optimizer.errors import suggestion
 
 _MODULES = {
     "order": "order.evaluator",
@@ -58,7 +58,7 @@ def _shared(name: str) -> Evaluator:
 
 def _trained(folder: Path) -> Evaluator:
     if not os.path.exists(folder):  # noqa: PTH110 (Path.exists raises on an impossible name)
-        hint = "".join(f" Did you mean {name!r}?" for name in get_close_matches(str(folder).lower(), EVALUATORS, 1))
+        hint = suggestion(str(folder).lower(), EVALUATORS)
         raise PlaceoptError(
             f"there is no evaluator or model folder {str(folder)!r}; choose from {', '.join(EVALUATORS)}.{hint}"
         )

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise, product
 from numbers import Integral
@@ -14,6 +13,7 @@ import numpy as np
 from placeopt import optimizer
 from placeopt.evaluators.opposites import Opposites
 from placeopt.optimizer import Fitness, PlaceoptError, Problem
+from placeopt.optimizer.errors import suggestion
 from placeopt.rules import Apart, Before, Gaps, Opposite, Rules, checked_rules
 
 OPPOSITES_MODES = ("new", "strict", "off")
@@ -148,7 +148,7 @@ class Rulebook:
             if found:
                 raise PlaceoptError(f"a rule names {name!r}, which occurs more than once: give one of {found} instead")
             if not name.isdecimal():
-                hint = "".join(f" Did you mean {text!r}?" for text in get_close_matches(name, self.texts, 1))
+                hint = suggestion(name, self.texts)
                 raise PlaceoptError(f"a rule names {name!r}, which is neither in the script nor a new event.{hint}")
             name = int(name)
         if not isinstance(name, Integral) or not _is_index(name, len(self.texts)):

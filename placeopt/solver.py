@@ -5,7 +5,6 @@ import os
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from difflib import get_close_matches
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,16 +12,17 @@ from typing import Any
 from placeopt import blending, scoring
 from placeopt.evaluators import registry
 from placeopt.evaluators.base import Evaluator
+from placeopt.files.disk import StrPath
 from placeopt.limits import MAX_NEW_EVENTS, check_flag, checked_events
 from placeopt.optimizer import PlaceoptError, Progress
 from placeopt.optimizer.arrays import as_count
+from placeopt.optimizer.errors import suggestion
 from placeopt.placing import Options, place
 from placeopt.results import Blend, Report, Result
 from placeopt.rulebook import Rulebook
 from placeopt.rules import Rules, checked_rules
 from placeopt.streaming import cores, ordered_map
 
-StrPath = str | os.PathLike[str]
 Job = tuple[Sequence[str], Sequence[str]] | Mapping[str, Any]
 
 
@@ -182,5 +182,5 @@ def _check_names(options: Collection[Any], function: Callable[..., object]) -> N
     known = sorted(inspect.signature(function).parameters.keys() - {"self", "script", "events"})
     for name in options:
         if name not in known:
-            hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(str(name), known, 1))
+            hint = suggestion(str(name), known)
             raise PlaceoptError(f"there is no option {name!r}; choose from {', '.join(known)}.{hint}")

@@ -1,11 +1,10 @@
 """The registry. Each strategy is a module here, with a `Params` class and `search(run, params)`."""
 
-from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
-from placeopt.optimizer.errors import PlaceoptError
+from placeopt.optimizer.errors import PlaceoptError, suggestion
 from placeopt.optimizer.fitness import Fitness, WholeSequence
 
 
@@ -37,7 +36,7 @@ STRATEGIES = tuple(REGISTRY)
 def load(name: str, fitness: Fitness) -> ModuleType:
     """The module of a strategy that can take `fitness`. It is imported only now, and its libraries with it."""
     if name not in STRATEGIES:
-        hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(str(name).lower(), STRATEGIES, 1))
+        hint = suggestion(str(name).lower(), STRATEGIES)
         raise PlaceoptError(f"there is no strategy {name!r}; choose from {', '.join(STRATEGIES)}.{hint}")
     if isinstance(fitness, WholeSequence) and not REGISTRY[name].whole_sequence:
         able = ", ".join(other for other, traits in REGISTRY.items() if traits.whole_sequence)
